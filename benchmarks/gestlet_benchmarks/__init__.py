@@ -1,0 +1,1 @@
+"""Measures bundles: accuracy, events and cost, alone and beside their peers."""

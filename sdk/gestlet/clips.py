@@ -1,0 +1,86 @@
+"""A finished clip in the form that a model reads, and how it is named."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gestlet.arrays import Array
+from gestlet.clock import Timing
+from gestlet.keypoints import with_presence
+from gestlet.manifest import Description
+from gestlet.results import Classification
+from gestlet.stepper import Stepper
+
+MAX_CLIP_S = 300
+"""Longer files are recordings, for `run` or for training with an events.csv."""
+
+_SPEEDS = (0.8, 1, 1.25)
+_CHANGE_S = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    """Grey squares [T, S, S], or points [T, J, D] with NaN where missing, and their times from 0."""
+
+    times_s: Array
+    data: Array
+
+    @property
+    def is_video(self) -> bool:
+        return bool(self.data.dtype == np.uint8)
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.times_s[-1])
+
+    def nearest(self, times_s: Array) -> Array:
+        """The index of the frame nearest to each time."""
+        return np.asarray(np.searchsorted((self.times_s[1:] + self.times_s[:-1]) / 2, times_s))
+
+    def ticks(self, indices: Array | list[int]) -> Array:
+        """The frames at `indices`, ready for the graph."""
+        return np.asarray(self.data[indices]) if self.is_video else with_presence(self.data[indices])
+
+    def active_span(self) -> tuple[float, float]:
+        """When the movement starts and ends, leaving out pauses before and after."""
+        times_s = np.arange(0, self.duration_s + _CHANGE_S, _CHANGE_S / 2)
+        change = self._change(self.nearest(times_s))
+        excess = (change - np.quantile(change, 0.1)).clip(0) if len(change) > 4 else np.zeros(1)
+        if not excess.any():
+            return 0, self.duration_s
+        excess = (excess - 0.1 * np.quantile(excess, 0.9)).clip(0)
+        start, end = np.searchsorted(excess.cumsum(), excess.sum() * np.array([0.01, 0.99]))
+        return float(times_s[start]), min(float(times_s[end + 2]), self.duration_s)
+
+    def _change(self, indices: Array) -> Array:
+        """How much differs between each of those frames and the next but one."""
+        if self.is_video:
+            frames = self.data[:, ::3, ::3][indices].astype(np.int16)
+            return np.asarray(np.sqrt((np.abs(frames[2:] - frames[:-2]) > 8).mean((1, 2))))
+        points = self.data[indices]
+        moves = np.nan_to_num(np.linalg.norm(points[2:] - points[:-2], axis=-1), posinf=0)
+        return np.asarray(moves.mean(1))
+
+
+def clip_speed(duration_s: float, timing: Timing, pull: float = 0.5) -> float:
+    """The speed that brings a gesture part of the way (`pull`, 0 to 1) to the typical duration."""
+    return float((max(duration_s, 0.2 * timing.typical_s) / timing.typical_s) ** pull)
+
+
+def classify_clip(clip: Clip, stepper: Stepper, description: Description) -> Classification:
+    """Play the clip's movement at three speeds, and average what the model says as each one ends."""
+    timing = description.timing
+    start_s, end_s = clip.active_span()
+    after = 1 + int(0.25 / timing.step_s)
+    votes = []
+    for factor in _SPEEDS:
+        spacing_s = timing.interval_s * factor * clip_speed(end_s - start_s, timing)
+        steps = int(np.ceil((end_s - start_s) / (spacing_s * timing.hop))) + after + 1
+        back = np.arange(timing.frames + timing.hop * (steps - 1))[::-1] - (after - 0.5) * timing.hop
+        played = stepper.play(clip.ticks(clip.nearest(end_s - back * spacing_s)))
+        votes += [step.clip_scores for step in played[-after:]]
+    first = 0 if description.has_none_clips else 1
+    mean = np.mean(votes, 0)[first:] + 1e-12
+    scores = dict(zip(description.labels[first:], (mean / mean.sum()).tolist(), strict=True))
+    label = max(scores, key=scores.__getitem__)
+    return Classification(label=label, score=scores[label], scores=scores)

@@ -1,0 +1,97 @@
+"""Picks frames by timestamp, so that one model serves cameras of any rate."""
+
+import math
+from dataclasses import dataclass
+
+from gestlet.arrays import Array
+from gestlet.errors import InputError
+
+MAX_GAP_S = 1.5
+"""A jump in time larger than this, either way, starts a new stream."""
+
+_EARLY = 0.25  # a frame may serve a tick this share of an interval ahead of it, which absorbs jitter
+_MAX_JUMPS = 8
+_MAX_STALLS = 300
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Timing:
+    """The stretch of time a model sees, whatever the camera's frame rate."""
+
+    interval_s: float
+    """Time between the frames that the model reads."""
+    frames: int
+    """Frames in one step's input."""
+    hop: int
+    """New frames in each step; the others are shared with the step before."""
+    window: int
+    """Steps that the model attends to."""
+    typical_s: float
+    """The median duration of the gestures that it was trained on."""
+
+    def __post_init__(self) -> None:
+        if not 0.001 <= self.interval_s <= MAX_GAP_S:
+            raise ValueError(f"interval_s must be between 0.001 and {MAX_GAP_S}, got {self.interval_s}.")
+        if not 1 <= self.hop <= self.frames <= 256:
+            raise ValueError(f"Need 1 <= hop <= frames <= 256, got hop {self.hop}, frames {self.frames}.")
+        if self.window < 1 or not 0 < self.typical_s < math.inf:
+            raise ValueError(f"window and typical_s must be positive, got {self.window}, {self.typical_s}.")
+
+    @property
+    def step_s(self) -> float:
+        return self.interval_s * self.hop
+
+
+class Clock:
+    """Lays ticks `interval_s` apart from the first frame on, and counts those that each frame fills."""
+
+    def __init__(self, interval_s: float) -> None:
+        self._interval_s = interval_s
+        self.reset()
+
+    def reset(self) -> None:
+        self._origin_s = self._last_s = math.nan
+        self._ticks = self._jumps = self._stalls = 0
+
+    def advance(self, time_s: float) -> tuple[int, bool]:
+        """Return how many ticks this frame fills (0: skip it), and whether it starts a new stream."""
+        if not math.isfinite(time_s):
+            raise InputError(f"time_s must be a finite number of seconds, got {time_s}.")
+        spacing = time_s - self._last_s
+        if not abs(spacing) <= MAX_GAP_S:
+            self._jumps = self._jumps + 1 if spacing > 0 else 0
+            self._origin_s = self._last_s = time_s
+            self._ticks, self._stalls = 1, 0
+            if self._jumps >= _MAX_JUMPS:
+                raise InputError(_unit_message(spacing))
+            return 1, True
+        if spacing <= 0:
+            self._stalls += 1
+            if self._stalls >= _MAX_STALLS:
+                raise InputError(
+                    f"time_s has not advanced for {_MAX_STALLS} frames. Pass each frame's own time "
+                    "in seconds, as a double: time.monotonic() will do."
+                )
+            return 0, False
+        self._last_s, self._jumps, self._stalls = time_s, 0, 0
+        due = math.floor((time_s - self._origin_s) / self._interval_s + _EARLY) + 1
+        filled, self._ticks = due - self._ticks, due
+        return filled, False
+
+
+def picked_frames(times_s: Array, interval_s: float) -> list[int]:
+    """Return the index of the frame that fills each tick of a finished stream."""
+    clock = Clock(interval_s)
+    return [index for index, time_s in enumerate(times_s.tolist()) for _ in range(clock.advance(time_s)[0])]
+
+
+def _unit_message(spacing: float) -> str:
+    unit, divisor = "milliseconds", "1e3"
+    if spacing >= 1e6:
+        unit, divisor = "nanoseconds", "1e9"
+    elif spacing >= 1e3:
+        unit, divisor = "microseconds", "1e6"
+    return (
+        f"Frames arrive {spacing:g} apart, so time_s looks like {unit}: divide it by {divisor} to get "
+        f"seconds. If it is in seconds, the source is too slow; frames must be at most {MAX_GAP_S} s apart."
+    )

@@ -1,0 +1,120 @@
+"""Lists the labelled files of a data folder."""
+
+import itertools
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gestlet.data.events_csv import Row, clean_label, read_events
+from gestlet.data.keypoint_files import is_keypoint_file
+from gestlet.errors import InputError
+from gestlet.manifest import MAX_LABELS
+from gestlet.spans import NONE, Span
+
+VIDEO_SUFFIXES = frozenset(
+    f".{suffix}" for suffix in "mp4 m4v mov avi mkv webm gif mpg mpeg mts m2ts ts wmv flv 3gp ogv h264 mjpeg".split()
+)
+_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item:
+    """A trimmed clip with one `label`, or a recording with `rows` of events."""
+
+    path: Path
+    label: str | None = None
+    rows: tuple[Row, ...] = ()
+
+    @property
+    def group(self) -> str | None:
+        """The person or session: what stands before the first underscore of the name."""
+        head, underscore, _ = unicodedata.normalize("NFC", self.path.stem).partition("_")
+        return head.casefold() if underscore and head else None
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return tuple(row.span for row in self.rows if row.span.label != NONE)
+
+    def check_duration(self, duration_s: float) -> None:
+        for row in self.rows:
+            if row.span.end_s > duration_s + 1 or row.span.start_s > duration_s:
+                raise InputError(
+                    f"{row.where}: the gesture ends at {row.span.end_s:g} s, but {self.path.name} lasts "
+                    f"{duration_s:.1f} s. Give times in seconds from the file's start."
+                )
+
+
+def list_dataset(root: Path) -> list[Item]:
+    """Find `root/<label>/<clip>`, and recordings beside an events.csv in `root` or a folder of it."""
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder. Give one with a folder of clips per label, or with an events.csv.")
+    items = list(_recordings(root))
+    if not _events_file(root) and (loose := _media(root)):
+        raise InputError(f"{loose[0]} has no label. Move it into a folder named for its gesture, or add an events.csv.")
+    listed = {item.path.parent for item in items}
+    for folder in _entries(root):
+        if folder.is_dir() and folder not in listed and folder.suffix not in (".gestlet", ".checkpoint"):
+            items += _recordings(folder) if _events_file(folder) else _clips(folder)
+    if not items:
+        raise InputError(f"{root} holds no clips. Lay them out as {root / '<label>' / '<clip>'}.")
+    _check_labels(items)
+    return items
+
+
+def gesture_labels(items: list[Item]) -> list[str]:
+    labels = {item.label for item in items if item.label} | {span.label for item in items for span in item.spans}
+    return sorted(labels - {NONE})
+
+
+def _entries(folder: Path) -> list[Path]:
+    visible = (path for path in folder.iterdir() if not path.name.startswith(".") and path.name not in _SYSTEM_FOLDERS)
+    return sorted(visible, key=lambda path: unicodedata.normalize("NFC", path.name))
+
+
+def _media(folder: Path) -> list[Path]:
+    return [path for path in _entries(folder) if path.suffix.lower() in VIDEO_SUFFIXES or is_keypoint_file(path)]
+
+
+def _events_file(folder: Path) -> Path | None:
+    return next((path for path in _entries(folder) if path.name.casefold() == "events.csv"), None)
+
+
+def _clips(folder: Path) -> list[Item]:
+    if nested := [path for path in _entries(folder) if path.is_dir() and _media(path)]:
+        raise InputError(
+            f"{nested[0]} holds clips one level too deep. Clips lie in DATA/<label>/; did you mean {folder} as DATA?"
+        )
+    if not (clips := _media(folder)):
+        raise InputError(f"The class {folder.name!r} is empty: {folder} has no video or keypoint file. Fill or remove it.")
+    return [Item(path=path, label=clean_label(folder.name)) for path in clips]
+
+
+def _recordings(folder: Path) -> Iterator[Item]:
+    if not (events := _events_file(folder)):
+        return
+    files = {unicodedata.normalize("NFC", path.name): path for path in _media(folder)}
+    by_any_case = {name.casefold(): path for name, path in files.items()}
+    rows: dict[Path, list[Row]] = {path: [] for path in files.values()}
+    for row in read_events(events):
+        path = files.get(row.file) or by_any_case.get(row.file.casefold()) or folder / row.file
+        if not path.is_file() or ".." in Path(row.file).parts or Path(row.file).is_absolute():
+            raise InputError(f"{row.where} names {row.file!r}, which is not a file in {folder}. Correct the name.")
+        rows.setdefault(path, []).append(row)
+    for path, found in rows.items():
+        found.sort(key=lambda row: row.span.start_s)
+        for first, second in itertools.pairwise(found):
+            if first.span == second.span:
+                raise InputError(f"{second.where} repeats {first.where}. Delete one of them.")
+        yield Item(path=path, rows=tuple(found))
+
+
+def _check_labels(items: list[Item]) -> None:
+    spellings: dict[str, str] = {}
+    for item in items:
+        named = [(item.label, str(item.path.parent))] if item.label else [(r.span.label, r.where) for r in item.rows]
+        for label, where in named:
+            if spellings.setdefault(label.casefold(), label) != label:
+                raise InputError(f"{where} has the label {label!r}, and elsewhere it is {spellings[label.casefold()]!r}. Spell them alike.")
+    if len(spellings) >= MAX_LABELS:
+        raise InputError(f"There are {len(spellings)} labels, and the limit is {MAX_LABELS - 1}. Check the label column.")

@@ -1,0 +1,87 @@
+"""Reads events.csv, as people type it and as spreadsheets save it."""
+
+import csv
+import io
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from gestlet.errors import InputError
+from gestlet.spans import NONE, Span
+
+COLUMNS = ("file", "label", "start_s", "end_s")
+MAX_BYTES = 32 << 20
+
+_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?\+?(\d+\.?\d*(?:e[+-]?\d{1,2})?|\.\d+) ?s?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    file: str
+    span: Span
+    where: str
+    """The file and line, for messages."""
+
+
+def clean_label(text: str) -> str:
+    """One spelling for what looks the same: macOS and Windows store accents differently."""
+    label = " ".join(unicodedata.normalize("NFC", text).split())
+    return NONE if label.casefold() == NONE else label
+
+
+def read_events(path: Path) -> list[Row]:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB. Split the recordings over several folders.")
+    try:
+        lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
+        header_line, delimiter, names = _find_header(lines, path)
+        reader = csv.reader(lines[header_line:], delimiter=delimiter, skipinitialspace=True)
+        table = [(header_line + reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise InputError(f'{path} is not UTF-8 text ({error}). Save it as "CSV UTF-8".') from error
+    return [
+        _row(cells, names, delimiter, f"{path}, line {line}")
+        for line, cells in table
+        if any(cells) and _names(cells) != names
+    ]
+
+
+def _names(cells: list[str]) -> list[str]:
+    names = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
+    while names and not names[-1]:
+        names.pop()
+    return names
+
+
+def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
+    """The header tells the delimiter. Titles may stand above it."""
+    for number, line in enumerate(lines[:20], 1):
+        for delimiter in ",;\t":
+            names = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+            if all(names.count(column) == 1 for column in COLUMNS):
+                return number, delimiter, names
+    raise InputError(f"{path} has no header with each of the columns {','.join(COLUMNS)}. Put one on its first line.")
+
+
+def _row(cells: list[str], names: list[str], delimiter: str, where: str) -> Row:
+    if any(cells[len(names) :]):
+        raise InputError(f"{where} has more cells than the header. Write decimals with a point, or quote them.")
+    values = dict(zip(names, cells, strict=False))
+    if empty := [column for column in COLUMNS if not values.get(column)]:
+        raise InputError(f"{where} has no {empty[0]}. Fill it in, or delete the row.")
+    start_s, end_s = (_seconds(values[column], delimiter, f"{where}: {column}") for column in COLUMNS[2:])
+    if end_s <= start_s:
+        raise InputError(f"{where}: the gesture ends at {end_s:g} s, not after its start at {start_s:g} s. Correct it.")
+    file = unicodedata.normalize("NFC", values["file"]).replace("\\", "/").removeprefix("./")
+    return Row(file, Span(clean_label(values["label"]), start_s, end_s), where)
+
+
+def _seconds(text: str, delimiter: str, where: str) -> float:
+    if delimiter == "," and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise InputError(f"{where} is {text!r}, whose comma may mark decimals or thousands. Write it with a point.")
+    match = _TIME.fullmatch(text.replace(",", "."))
+    if not match or (match[2] and float(match[3]) >= 60):
+        raise InputError(f"{where} is {text!r}, which is not a time. Write seconds (62.5) or minutes too (1:02.5).")
+    hours, minutes, seconds = (float(part or 0) for part in match.groups())
+    return hours * 3600 + minutes * 60 + seconds

@@ -1,0 +1,109 @@
+"""Keypoint files: .npz with `points`, `time_s`, `joints` and `parents`, or a bare .npy."""
+
+import math
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from gestlet.arrays import Array
+from gestlet.clock import MAX_GAP_S
+from gestlet.errors import InputError
+from gestlet.skeletons import NAMED, Skeleton
+
+MAX_BYTES = 512 << 20
+"""The most that a keypoint file may unpack to."""
+
+_READ_ERRORS = (ValueError, TypeError, OSError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BareArrays:
+    """What a bare .npy cannot say about itself."""
+
+    layout: str
+    fps: float
+
+    def __post_init__(self) -> None:
+        if self.layout not in NAMED:
+            raise InputError(f"The layout {self.layout!r} is unknown. Use one of: {', '.join(NAMED)}.")
+        if not 1 <= self.fps < math.inf:
+            raise InputError(f"fps must be at least 1, got {self.fps}.")
+
+
+@dataclass(frozen=True, slots=True)
+class KeypointRecording:
+    times_s: Array
+    """From 0, rising."""
+    points: Array
+    """float32 [T, J, 2 or 3], NaN where missing."""
+    skeleton: Skeleton
+
+
+def is_keypoint_file(path: Path) -> bool:
+    return path.suffix.lower() in (".npz", ".npy")
+
+
+def load_arrays(path: Path) -> dict[str, Array]:
+    """Read an .npz, or an .npy as `points`. Pickles are refused, as is anything past MAX_BYTES."""
+    try:
+        loaded = np.load(path, mmap_mode="r", allow_pickle=False)
+        if isinstance(loaded, np.ndarray):
+            _check_size(loaded.nbytes)
+            return {"points": np.array(loaded)}
+        with loaded:
+            _check_size(sum(member.file_size for member in loaded.zip.infolist()))
+            return {name: np.asarray(loaded[name]) for name in loaded.files}
+    except _READ_ERRORS as error:
+        reason = "it holds pickled objects or is not a NumPy file" if "pickle" in str(error).lower() else error
+        raise InputError(f"{path} cannot be read as keypoints ({reason}). Save plain arrays with numpy.savez.") from error
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(f"it unpacks to {size >> 20} MB, and the limit is {MAX_BYTES >> 20} MB; split it")
+
+
+def read_keypoints(path: Path, bare: BareArrays | None = None) -> KeypointRecording:
+    return keypoint_recording(load_arrays(path), str(path), bare)
+
+
+def keypoint_recording(arrays: Mapping[str, Array], name: str, bare: BareArrays | None) -> KeypointRecording:
+    """Check the arrays of one recording. `bare` stands in for its times and skeleton where it has none."""
+    needed = ["points"] if bare else ["points", "time_s", "joints", "parents"]
+    if missing := [key for key in needed if key not in arrays]:
+        raise InputError(
+            f"{name} lacks {', '.join(missing)}. A keypoint file holds points, time_s, joints and parents; "
+            f"for points alone, name the frame rate (--fps) and the layout (--layout {'|'.join(NAMED)})."
+        )
+    try:
+        points = arrays["points"].astype(np.float32)
+        if points.ndim != 3 or points.shape[2] not in (2, 3) or not len(points):
+            raise ValueError(f"points must have the shape [frames, joints, 2 or 3], got {list(points.shape)}")
+        if bare and "joints" not in arrays:
+            skeleton = NAMED[bare.layout]
+        else:
+            joints, parents = arrays["joints"].astype(str).tolist(), arrays["parents"].astype(int).tolist()
+            skeleton = Skeleton(tuple(joints), tuple(parents))
+        if len(skeleton) != points.shape[1]:
+            raise ValueError(f"it has {points.shape[1]} points a frame, but its layout has {len(skeleton)} joints")
+        counted = np.arange(len(points)) / bare.fps if bare and "time_s" not in arrays else arrays["time_s"]
+        times_s = _checked_times(counted.astype(np.float64), len(points))
+    except (ValueError, TypeError, KeyError) as error:
+        raise InputError(f"{name} is not a usable keypoint file: {error}.") from error
+    points[~np.isfinite(points).all(2)] = np.nan
+    return KeypointRecording(times_s, points, skeleton)
+
+
+def _checked_times(times_s: Array, count: int) -> Array:
+    if times_s.shape != (count,) or not np.isfinite(times_s).all():
+        raise ValueError(f"time_s must hold one finite time for each of the {count} frames")
+    spacing = np.diff(times_s)
+    if count > 1 and (spacing.min() < 0 or not spacing.any()):
+        raise ValueError(f"time_s must rise, and does not at frame {spacing.argmin() + 1}")
+    if count > 1 and np.median(spacing) > MAX_GAP_S:
+        raise ValueError(f"frames lie {np.median(spacing):g} apart, like milliseconds or less; give time_s in seconds")
+    return np.asarray(times_s - times_s[0])

@@ -1,0 +1,43 @@
+"""ExecuTorch's Python runtime."""
+
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+
+from gestlet.arrays import Array
+from gestlet.engines import Engine
+from gestlet.errors import BundleError, require
+
+
+def version() -> str:
+    require("executorch", "train")
+    return f"executorch {metadata.version('executorch')}"
+
+
+def check_made_with(made_with: str, path: Path) -> None:
+    """A .pte is promised to load in the release that wrote it and the next; elsewhere it may abort the process."""
+    (major, minor), here = (tuple(map(int, name.split()[1].split(".")[:2])) for name in (made_with, version()))
+    if here not in ((major, minor), (major, minor + 1)):
+        raise BundleError(
+            f"{path} was written by {made_with}, which {version()} is not promised to run. "
+            "Install the same release, or run `gestlet export --to executorch` again."
+        )
+
+
+def load(path: Path) -> Engine:
+    runtime = require("executorch.runtime", "train").Runtime.get()
+    import torch
+
+    # With more threads a step this small only spins.
+    require("executorch.extension.pybindings.portable_lib", "train")._unsafe_reset_threadpool(1)
+    program = runtime.load_program(path.read_bytes())
+    held = program, program.load_method("forward")  # the method points into the program's memory
+
+    def run(step: Array, state: Array) -> Sequence[Array]:
+        # ExecuTorch silently misreads a tensor that is not contiguous, and reuses its output buffers.
+        outputs = held[1].execute([torch.from_numpy(np.ascontiguousarray(array)) for array in (step, state)])
+        return [output.numpy().copy() for output in outputs]
+
+    return run

@@ -1,0 +1,31 @@
+"""ONNX Runtime, on one thread that sleeps between frames."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import onnxruntime
+
+from gestlet.arrays import Array
+from gestlet.engines import INPUTS, OUTPUTS, Engine
+
+
+def version() -> str:
+    return f"onnxruntime {onnxruntime.__version__}"
+
+
+def open_session(model: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # errors reach the caller as exceptions
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def load(path: Path) -> Engine:
+    session, outputs = open_session(path.read_bytes()), list(OUTPUTS)
+
+    def run(step: Array, state: Array) -> Sequence[Array]:
+        results: list[Array] = session.run(outputs, {INPUTS[0]: step, INPUTS[1]: state})
+        return results
+
+    return run

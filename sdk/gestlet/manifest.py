@@ -1,0 +1,133 @@
+"""A bundle's manifest.json, as typed values."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from gestlet.clock import Timing
+from gestlet.errors import BundleError
+from gestlet.inputs import Input, KeypointInput, Tracking, VideoInput
+from gestlet.skeletons import BODY_SOURCES, MEDIAPIPE_33, Skeleton
+from gestlet.spans import NONE
+from gestlet.trigger import TriggerSettings
+from gestlet.version import __version__
+
+FORMAT_VERSION = 1
+MAX_LABELS = 10_000
+MAX_STATE = 1 << 26
+
+_FILE_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Description:
+    """Everything about a model that a host needs, whatever its format."""
+
+    model: str
+    labels: tuple[str, ...]
+    """`none` first, then the gestures, in the order of the model's scores."""
+    has_none_clips: bool
+    """Whether `none` is a class that `classify` may answer."""
+    input: Input
+    timing: Timing
+    trigger: TriggerSettings
+    state_size: int
+
+    def __post_init__(self) -> None:
+        labels = self.labels
+        if not 2 <= len(labels) <= MAX_LABELS or not all(isinstance(label, str) for label in labels):
+            raise ValueError(f"labels must be 2 to {MAX_LABELS} names, got {len(labels)}.")
+        if labels[0] != NONE or len(set(labels)) < len(labels):
+            raise ValueError(f"labels must start with {NONE!r} and differ from each other.")
+        if not isinstance(self.state_size, int) or not 1 <= self.state_size <= MAX_STATE:
+            raise ValueError(f"state_size must be between 1 and {MAX_STATE}, got {self.state_size}.")
+
+    def to_json(self) -> dict[str, Any]:
+        spec = asdict(self.input) | {"kind": "video" if isinstance(self.input, VideoInput) else "keypoints"}
+        if isinstance(self.input, KeypointInput) and self.input.tracking and self.input.tracking.body:
+            spec["body_sources"] = BODY_SOURCES[MEDIAPIPE_33.joints]  # for the hosts' MediaPipe adapters
+        return asdict(self) | {"input": spec}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Description":
+        return cls(
+            model=data["model"],
+            labels=tuple(data["labels"]),
+            has_none_clips=data["has_none_clips"],
+            input=_input(data["input"]),
+            timing=Timing(**data["timing"]),
+            trigger=TriggerSettings(**data["trigger"]),
+            state_size=data["state_size"],
+        )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Format:
+    """One exported model file, and the evidence for it."""
+
+    path: str
+    precision: str
+    made_with: str
+    """The version of the tool that wrote it."""
+    verified: str
+    """How it was run at export."""
+    accuracy: float
+    agreement: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Manifest:
+    description: Description
+    weights_id: str
+    """Tells whether two formats come from the same checkpoint."""
+    formats: Mapping[str, Format]
+    files: Mapping[str, str]
+    """Each file's SHA-256, by its path in the bundle."""
+    tools: Mapping[str, str] = field(default_factory=lambda: {"gestlet": __version__})
+
+    def dumps(self) -> str:
+        head = {"format_version": FORMAT_VERSION, **self.description.to_json()}
+        rest = {name: value for name, value in asdict(self).items() if name != "description"}
+        return json.dumps(head | rest, indent=1, ensure_ascii=False) + "\n"
+
+    @classmethod
+    def loads(cls, text: bytes, origin: str) -> "Manifest":
+        try:
+            data = json.loads(text)
+            check_version(data, FORMAT_VERSION, origin)
+            manifest = cls(
+                description=Description.from_json(data),
+                weights_id=data["weights_id"],
+                formats={name: Format(**entry) for name, entry in data["formats"].items()},
+                files=dict(data["files"]),
+                tools=dict(data["tools"]),
+            )
+            for name in (*manifest.files, *(entry.path for entry in manifest.formats.values())):
+                if not _FILE_NAME.fullmatch(name):
+                    raise ValueError(f"{name!r} points outside the bundle")
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            reason = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise BundleError(
+                f"The manifest of {origin} is damaged ({reason}). Copy the bundle again, or run `gestlet export`."
+            ) from error
+        return manifest
+
+
+def check_version(data: Mapping[str, Any], known: int, origin: str) -> None:
+    if data["format_version"] != known:
+        raise BundleError(
+            f"{origin} has format version {data['format_version']}, written by Gestlet "
+            f"{data.get('tools', {}).get('gestlet', '?')}; this is Gestlet {__version__}, which reads "
+            f"version {known}. Upgrade Gestlet."
+        )
+
+
+def _input(data: Mapping[str, Any]) -> Input:
+    if data["kind"] == "video":
+        return VideoInput(size=data["size"])
+    if data["kind"] != "keypoints":
+        raise ValueError(f"the input kind {data['kind']!r} is unknown")
+    skeleton = Skeleton(tuple(data["skeleton"]["joints"]), tuple(data["skeleton"]["parents"]))
+    return KeypointInput(skeleton=skeleton, axes=data["axes"], tracking=data["tracking"] and Tracking(**data["tracking"]))

@@ -1,0 +1,68 @@
+"""Reads a video or keypoint file as a model's input, with the runtime's own clock, resize and tracker."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gestlet.arrays import Array
+from gestlet.clips import MAX_CLIP_S, Clip
+from gestlet.clock import Clock
+from gestlet.data.keypoint_files import BareArrays, is_keypoint_file, read_keypoints
+from gestlet.errors import InputError
+from gestlet.inputs import Input, KeypointInput, VideoInput
+from gestlet.keypoints import conform
+from gestlet.resize import resize
+from gestlet.sources import frames
+from gestlet.tracking import TRACKING_INTERVAL_S, Tracker
+
+_VIDEO_INTERVAL_S = 1 / 30
+
+
+def read_points(path: Path, spec: Input, bare: BareArrays | None) -> Clip:
+    if not isinstance(spec, KeypointInput):
+        raise InputError(f"{path} holds keypoints, but this model reads video. Give it a video file.")
+    recording = read_keypoints(path, bare)
+    try:
+        return Clip(recording.times_s, conform(recording.points, recording.skeleton.joints, spec))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def read_video(path: Path, spec: Input, tracker: Tracker | None) -> Iterator[tuple[float, Array]]:
+    """Yield times and grey squares, or with a tracker, times and all of its points."""
+    clock = Clock(_VIDEO_INTERVAL_S if isinstance(spec, VideoInput) else TRACKING_INTERVAL_S)
+    last_s = -1.0
+    for frame in frames(path):
+        filled, fresh = clock.advance(frame.time_s)
+        if not filled or frame.time_s <= last_s:
+            continue
+        last_s = frame.time_s
+        if isinstance(spec, VideoInput):
+            yield frame.time_s, resize(frame.stored, frame.layout, spec.size)
+        elif tracker:
+            if fresh:
+                tracker.reset()
+            yield frame.time_s, tracker.track(frame.pixels, frame.time_s)
+
+
+def read_clip(path: Path, spec: Input, tracker: Tracker | None, bare: BareArrays | None = None) -> Clip:
+    """Read a trimmed clip into memory."""
+    if is_keypoint_file(path):
+        clip = read_points(path, spec, bare)
+        check_trimmed(path, clip.duration_s)
+        return clip
+    times_s, data = [], []
+    for time_s, item in read_video(path, spec, tracker):
+        check_trimmed(path, time_s)
+        times_s.append(time_s)
+        data.append(item if isinstance(spec, VideoInput) else item[:, : spec.axes])
+    return Clip(np.array(times_s), np.stack(data))
+
+
+def check_trimmed(path: Path, duration_s: float) -> None:
+    if duration_s > MAX_CLIP_S:
+        raise InputError(
+            f"{path} is longer than {MAX_CLIP_S} s, the limit for a trimmed clip. Use `gestlet run` to find "
+            "gestures in a recording, and an events.csv to train on one."
+        )

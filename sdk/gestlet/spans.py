@@ -1,0 +1,19 @@
+"""A labelled stretch of time."""
+
+from dataclasses import dataclass
+
+NONE = "none"
+"""The label of everything that must not fire."""
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """One true gesture in a recording."""
+
+    label: str
+    start_s: float
+    end_s: float
+
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s

@@ -1,0 +1,46 @@
+"""Gathers ticks into steps, and carries the graph's state from one step to the next."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gestlet.arrays import Array
+from gestlet.engines import Engine
+from gestlet.manifest import Description
+
+
+class Step(NamedTuple):
+    scores: Array
+    """The probability that each label should fire now."""
+    clip_scores: Array
+    """The probability of each label, if a trimmed clip ended here."""
+    ago_s: Array
+    """How long ago the gesture started, and ended."""
+
+
+class Stepper:
+    def __init__(self, engine: Engine, description: Description) -> None:
+        self._engine, self._timing, self._state_size = engine, description.timing, description.state_size
+        self._window = description.input.blank(self._timing.frames)[None]
+        self.reset()
+
+    def reset(self) -> None:
+        self._filled = 0
+        self._state: Array = np.zeros((1, self._state_size), np.float32)
+
+    def tick(self, data: Array) -> Step | None:
+        """Add one resized frame, or one skeleton with its presence column. Run the graph if a step is full."""
+        window, timing = self._window[0], self._timing
+        window[self._filled] = data
+        self._filled += 1
+        if self._filled < timing.frames:
+            return None
+        self._filled -= timing.hop
+        scores, clip_scores, ago_s, self._state = self._engine(self._window, self._state)
+        window[: self._filled] = window[timing.hop :]
+        return Step(scores[0], clip_scores[0], ago_s[0])
+
+    def play(self, ticks: Array) -> list[Step]:
+        """Run a finished stream from a blank state."""
+        self.reset()
+        return [step for data in ticks if (step := self.tick(data))]

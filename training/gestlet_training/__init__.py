@@ -1,0 +1,1 @@
+"""Turns clips into a checkpoint and a bundle."""

@@ -1,0 +1,116 @@
+"""The default video model: a small CNN on each hyperframe, and the causal head over its features."""
+
+from pathlib import Path
+
+import timm
+import torch
+from torch import Tensor, nn
+
+from gestlet_training.models.network import CausalNetwork
+
+BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
+PRETRAINED = Path(__file__).parents[1] / "weights" / "rendered-motion.safetensors"
+SIZE = 160
+SPOTS = 6
+"""Places in the picture that the encoder learns to follow."""
+CODE = 2 * SPOTS + 1 + 64
+
+_GRID = SIZE // 16
+_DESCRIPTOR = 32
+_WIDTH = 96
+
+
+def motion_planes(frames: Tensor) -> Tensor:
+    """Grey frames [N, 4, H, W], 0 to 255, to three differences and the last frame, each from 0 to 16.
+
+    Differences show motion to filters that know only stills; the root evens out dim and bright scenes.
+    """
+    return torch.cat([(frames[:, 1:] - frames[:, :-1]).abs(), frames[:, 3:]], 1).sqrt()
+
+
+def _convolution(channels: int, dilation: int) -> nn.Sequential:
+    convolution = nn.Conv2d(channels, channels, 3, padding=dilation, dilation=dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(channels), nn.ReLU())
+
+
+class Trunk(nn.Module):
+    """The backbone's first two stages behind a stem of stride 4, then three convolutions for context.
+
+    The backbone's later stages are depthwise: they train slowly on a CPU and lose most in int8.
+    """
+
+    def __init__(self, *, imagenet: bool) -> None:
+        super().__init__()
+        backbone = timm.create_model(BACKBONE, pretrained=imagenet)
+        stem = nn.Conv2d(4, 32, 4, stride=4, bias=False)
+        filters = nn.functional.interpolate(backbone.conv_stem.weight.data, size=4, mode="bilinear")
+        stem.weight.data = torch.cat([filters, filters.sum(1, keepdim=True) / 3], 1)
+        self.stages = nn.Sequential(stem, backbone.bn1, backbone.blocks[:2])
+        self.context = nn.ModuleList(_convolution(64, dilation) for dilation in (1, 2, 1))
+        self.out = nn.Conv2d(64, SPOTS + _DESCRIPTOR, 1)
+
+    def forward(self, planes: Tensor) -> Tensor:
+        x = self.stages(planes)
+        for convolution in self.context:
+            x = x + convolution(x)
+        maps: Tensor = self.out(x)
+        return maps
+
+
+class HyperframeEncoder(nn.Module):
+    """Hyperframes [N, 4, 160, 160] to codes: where each spot is, a constant 1, and what is at the spots."""
+
+    centres: Tensor
+
+    def __init__(self, *, imagenet: bool) -> None:
+        super().__init__()
+        self.trunk = Trunk(imagenet=imagenet).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.describe = nn.Linear(SPOTS * _DESCRIPTOR, CODE - 2 * SPOTS - 1)
+        axis = (torch.arange(_GRID) + 0.5) / _GRID * 2 - 1
+        self.register_buffer("centres", torch.cartesian_prod(axis, axis).flip(1), persistent=False)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        maps = self._train_maps(frames) if self.training else self.trunk(motion_planes(frames.float()))
+        cells = maps.permute(0, 2, 3, 1).flatten(1, 2)
+        # A soft argmax keeps where things are, which pooling would throw away.
+        heat = cells[..., :SPOTS].transpose(1, 2).softmax(2)
+        places = (heat @ self.centres).flatten(1)
+        seen = self.describe((heat @ cells[..., SPOTS:]).flatten(1))
+        return torch.cat([places, torch.ones_like(places[:, :1]), seen], 1)
+
+    def _train_maps(self, frames: Tensor) -> Tensor:
+        """The same as in evaluation, about three times as fast: in bfloat16 where the CPU has it."""
+        fast = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        dtype = torch.bfloat16 if fast else torch.float32
+        count = len(frames)
+        frames = torch.cat([frames, frames[: -count % 16]])  # kernels are compiled anew for each batch size
+        planes = torch.empty(frames.shape, dtype=dtype, memory_format=torch.channels_last)
+        for target, part in zip(planes.split(4), frames.split(4), strict=True):  # four fit the cache
+            target.copy_(motion_planes(part.to(dtype)))
+        with torch.autocast("cpu", enabled=fast):
+            maps: Tensor = self.trunk(planes)
+        return maps.permute(0, 2, 3, 1)[:count].float().permute(0, 3, 1, 2)
+
+
+class SpotMotion(nn.Module):
+    """Shows the head how the spots moved and how they lie to each other, but not where they are.
+
+    So a stroke is named by its direction, and not by the side of the picture on which it starts.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.project = nn.Linear(CODE - 1 + 2 * SPOTS, _WIDTH)
+
+    def forward(self, code: Tensor, previous: Tensor) -> Tensor:
+        end = 2 * SPOTS
+        moved = (code[:, :end] - previous[:, :end]) * (6 * previous[:, end : end + 1])
+        places = code[:, :end].reshape(-1, SPOTS, 2)
+        layout = (places - places.mean(1, keepdim=True)).flatten(1) * 3
+        features: Tensor = self.project(torch.cat([moved, layout, code[:, end + 1 :]], 1))
+        return features
+
+
+def hyperframe_sequence(*, classes: int, window: int, imagenet: bool = False, dropout: float = 0.1) -> CausalNetwork:
+    encoder = HyperframeEncoder(imagenet=imagenet)
+    return CausalNetwork(encoder, SpotMotion(), code=CODE, width=_WIDTH, window=window, classes=classes, dropout=dropout)

@@ -1,0 +1,179 @@
+"""Who is in a rendered scene: an arm close to the lens, or a whole person."""
+
+import cmath
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from gestlet.arrays import Array
+from gestlet_training.rendering import sprites, textures
+from gestlet_training.rendering.scripts import Script
+from gestlet_training.rendering.sprites import Sprite, paint
+
+
+def wander(rng: Generator, times_s: Array, period_s: float) -> Array:
+    """A smooth random walk in the plane, of about unit size."""
+    frequency = 2 * np.pi / (period_s * np.exp(rng.normal(0, 0.6, (2, 3, 1))))
+    x, y = np.sin(frequency * times_s + rng.uniform(0, 2 * np.pi, (2, 3, 1))).sum(1) * 0.8
+    return np.asarray(x + 1j * y)
+
+
+@dataclass(frozen=True, slots=True)
+class Stance:
+    """A body in each frame: its neck, the height of its head in pixels, its lean, crouch and stride."""
+
+    neck: Array
+    unit: Array
+    lean: Array
+    crouch: Array
+    stride: Array
+
+
+class Hand:
+    """One person's hand, following a script."""
+
+    def __init__(self, rng: Generator, script: Script, times_s: Array, tone: float, *, forearm: bool) -> None:
+        self.place, self.zoom, openness, self.away = script.at(times_s)
+        self.place = self.place + wander(rng, times_s, 1.0) * rng.uniform(0, 0.018)
+        shape = rng.choice([0.0, 1.0], 5) if rng.random() < 0.4 else np.array([rng.random() < 0.3, 1, 0, 0, 0])
+        if script.opens or rng.random() < 0.3:
+            shape = np.ones(5)
+        self._levels = np.round(openness * 3).astype(int)
+        self.fingers = self._levels[:, None] / 3 * shape
+        seed = int(rng.integers(1 << 30))
+        self._sprite = functools.cache(lambda level: sprites.hand(seed, tone, shape * level / 3, forearm=forearm))
+        self._exposure = rng.uniform(0, 0.6)
+        self.tip = np.zeros(len(times_s), complex)
+        """Where the fingertips are in each frame; set by whoever owns the hand."""
+
+    def paint(self, frame: Array, index: int, shift: complex, to_wrist: complex, shadow: complex = 0) -> None:
+        sprite, tip = self._sprite(self._levels[index]), self.tip[index] + shift
+        if shadow:
+            paint(frame, sprite, tip + shadow, tip + to_wrist + shadow, smear=5 + 5j, shade=0.3)
+        smear = (self.tip[index] - self.tip[max(index - 1, 0)]) * self._exposure
+        paint(frame, sprite, tip, tip + to_wrist, smear=smear)
+
+
+class Arm:
+    """A hand and forearm that reach in from an edge of the picture."""
+
+    def __init__(self, rng: Generator, script: Script, times_s: Array, size: complex, tone: float) -> None:
+        self.hand = hand = Hand(rng, script, times_s, tone, forearm=True)
+        width, height = size.real, size.imag
+        short = min(width, height)
+        length = short * rng.uniform(0.2, 0.55)
+        path = np.array([pose[0] for pose in script.poses])
+        extent = rng.uniform(0.35, 0.95)
+        scale = complex(extent * min(width, short * rng.uniform(1, 1.35)), extent * min(height, 1.3 * short))
+        slack_x = max(0.48 * width - np.abs(path.real).max() * scale.real, 0)
+        slack_y = max(0.46 * height - np.abs(path.imag).max() * scale.imag, 0)
+        centre = size / 2 + complex(slack_x * rng.uniform(-0.9, 0.9), min(slack_y, 0.3 * height) * rng.uniform(-1, 0.6))
+        tip = centre + hand.place.real * scale.real + 1j * hand.place.imag * scale.imag
+        angle = rng.normal(0, 0.45) if rng.random() < 0.88 else rng.uniform(-1.7, 1.7)
+        elbow = size / 2 + 1j * cmath.exp(1j * angle) * abs(size) * rng.uniform(0.6, 1.6)
+        outside = size / 2 + 1j * cmath.exp(1j * angle) * abs(size) * 0.56
+        hand.tip = tip + (outside - tip) * hand.away
+        twist = np.exp(1j * (rng.normal(0, 0.15) + wander(rng, times_s, 2).real * rng.uniform(0, 0.12)))
+        depth = 1 + wander(rng, times_s, 3).real * rng.uniform(0, 0.08)
+        self._to_wrist = (elbow - tip) / np.abs(elbow - tip) * twist * length * hand.zoom * depth
+        self._shadow = complex(*rng.normal(0, 0.1 * short, 2)) if rng.random() < 0.25 else 0
+
+    def paint(self, frame: Array, index: int, shift: complex) -> None:
+        self.hand.paint(frame, index, shift * 0.3, self._to_wrist[index], self._shadow)
+
+
+class Person:
+    """A figure with two arms, one of which may follow a script."""
+
+    def __init__(
+        self, rng: Generator, stance: Stance, times_s: Array, tone: float, script: Script | None = None
+    ) -> None:
+        self._stance = stance
+        shirt = textures.cloth(rng, 96, 72)
+        self._torso, self._head = sprites.torso(rng, shirt), sprites.head(rng, tone)
+        self._leg = sprites.limb(rng, textures.cloth(rng, 64, 24))
+        self._upper = sprites.limb(rng, shirt[:64, :24])
+        self._lower = self._upper if rng.random() < 0.5 else sprites.limb(rng, textures.skin(rng, 64, 24, tone))
+        self._hanging = sprites.hand(int(rng.integers(99)), tone, np.full(5, 0.6), forearm=False)
+        self._nod = wander(rng, times_s, rng.uniform(0.8, 3)) * rng.uniform(0, 0.12)
+        self._fidget = wander(rng, times_s, 2) * rng.uniform(0, 0.2) + rng.choice([0, 0, rng.uniform(0, 2)])
+        self._side = int(rng.choice([-1, 1]))
+        self.hand = Hand(rng, script, times_s, tone, forearm=False) if script else None
+        if self.hand:
+            centre = complex(self._side * rng.uniform(0.5, 1.6), rng.uniform(-0.7, 0.7))
+            tip = centre + self.hand.place * rng.uniform(1.5, 3.1)
+            tip += (self._side * 1.2 + 4j - tip) * self.hand.away
+            self.hand.tip = stance.neck + tip * stance.unit
+            self._hand_size = rng.uniform(0.8, 1.35)
+
+    def paint(self, frame: Array, index: int, shift: complex) -> None:
+        stance = self._stance
+        neck, unit = complex(stance.neck[index] + shift), float(stance.unit[index])
+        crouch, stride = float(stance.crouch[index]), float(stance.stride[index])
+        down = 1j * cmath.exp(1j * stance.lean[index]) * unit
+        right = down * -1j
+
+        def bar(sprite: Sprite, start: complex, end: complex, width: float) -> None:
+            paint(frame, sprite, start, end, girth=width * unit / 16)
+
+        for side in (-1, 1):
+            hip = neck + 2.5 * down + 0.38 * side * right
+            knee = hip + 1.8j * unit * cmath.exp(1j * side * (stride - 1.1 * crouch))
+            bar(self._leg, hip, knee, 0.75)
+            bar(self._leg, knee, knee + 1.8j * unit * cmath.exp(1j * side * (0.6 * stride + crouch)), 0.55)
+        paint(frame, self._torso, neck, neck + 2.6 * down)
+        paint(frame, self._head, neck - 1.15 * down + self._nod[index] * unit, neck + 0.1 * down)
+        for side in (-self._side, self._side):
+            shoulder = neck + 0.4 * down + 0.85 * side * right
+            if self.hand and side == self._side:
+                tip = complex(self.hand.tip[index] + shift)
+                reach = tip - shoulder
+                elbow = shoulder + 0.35 * reach + (0.4 * side + 1j) * max(3.2 * unit - abs(reach), 0) * 0.55
+                forearm = (elbow - tip) / (abs(elbow - tip) + 1e-6)
+                to_wrist = forearm * unit * self._hand_size * self.hand.zoom[index]
+                bar(self._upper, shoulder, elbow, 0.52)
+                bar(self._lower, elbow, tip + to_wrist, 0.42)
+                self.hand.paint(frame, index, shift, to_wrist)
+                continue
+            elbow = shoulder + 1.35j * unit * cmath.exp(-1j * side * (0.15 + 0.6 * stride))
+            forearm = 1j * unit * cmath.exp(1j * side * (self._fidget[index].real - stride))
+            bar(self._upper, shoulder, elbow, 0.52)
+            bar(self._lower, elbow, elbow + 1.1 * forearm, 0.42)
+            paint(frame, self._hanging, elbow + 1.85 * forearm, elbow + 1.1 * forearm)
+
+
+def standing(rng: Generator, times_s: Array, size: complex, heads: float, sway: float) -> Stance:
+    """Someone who stays in place, in a picture `heads` head-heights tall."""
+    unit = min(size.real, size.imag) / heads
+    drop = rng.uniform(1.2, 2.4) * unit + rng.uniform(0, 1) * max(size.imag - 8 * unit, 0) * 0.7
+    neck = complex(size.real * rng.uniform(0.3, 0.7), min(drop, 0.75 * size.imag))
+    moving, still = wander(rng, times_s, 3.5) * sway, np.zeros(len(times_s))
+    depth = 1 + wander(rng, times_s, 5).real * sway * 0.25
+    return Stance(neck + (moving.real + 0.4j * moving.imag) * unit, unit * depth, moving.real * 0.2, still, still)
+
+
+def passing(rng: Generator, times_s: Array, size: complex) -> Stance:
+    """Someone who walks across, up to or away from the camera, and may stop."""
+    begin, end = sorted(rng.uniform(-0.3, 1.3, 2) * times_s[-1])
+    end = max(end, begin + 1.2)
+    gone = ((times_s - begin) / (end - begin)).clip(0, 1)
+    units = size.imag / np.exp(rng.uniform(np.log(2.5), np.log(14))) * np.exp(rng.normal(0, 0.35, 2))
+    unit = 1 / np.interp(gone, [0, 1], 1 / units)
+    x = np.interp(gone, [0, 1], rng.uniform(-0.25, 1.25, 2) * size.real)
+    y = size.imag * rng.uniform(0.05, 0.45) + (unit - units.min()) * rng.uniform(-1.5, 6)
+    stride = np.sin(times_s * 2 * np.pi * rng.uniform(0.7, 1.1)) * ((gone > 0) & (gone < 1)) * rng.uniform(0.1, 0.45)
+    still = np.zeros(len(times_s))
+    return Stance(x + 1j * (y + np.abs(stride) * unit * 0.3), unit, still, still, stride)
+
+
+def stooping(rng: Generator, times_s: Array, size: complex) -> Stance:
+    """Someone who sits, squats, bends or lies down, or gets up again."""
+    base = standing(rng, times_s, size, rng.uniform(3.5, 12), 0.1)
+    phase = (times_s - rng.uniform(0, 1)).clip(0) / rng.uniform(0.6, 2)
+    low = 0.5 + 0.5 * rng.choice([-1, 1]) * np.cos(math.pi * phase.clip(0, rng.choice([1, 2])))
+    crouch, lean = low * rng.uniform(0, 1.15), low * rng.choice([0, 1]) * rng.uniform(-1.5, 1.5)
+    neck = base.neck + base.unit * (2.5j * (1 - np.exp(1j * lean)) + 3.6j * (1 - np.cos(crouch)))
+    return Stance(neck, base.unit, lean, crouch, base.stride)

@@ -1,0 +1,1 @@
+"""Makes training streams: gestures among rest, returns, false starts and other movement."""

@@ -1,0 +1,98 @@
+"""What a model should say at each step of a stream, and the loss that holds it to that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from gestlet.arrays import Array
+from gestlet.clock import Timing
+from gestlet.spans import NONE, Span
+from gestlet_training.models.network import Reading, split_outputs
+
+_MAY_FIRE, _MUST_FIRE = 0.6, 0.92  # shares of a gesture
+
+
+@dataclass(frozen=True, slots=True)
+class Stream:
+    """One frame or skeleton per tick, when each was taken, and the true gestures among them."""
+
+    ticks: Array
+    times_s: Array
+    spans: Sequence[Span]
+    hand: Array | None = None
+    """For rendered streams, facts about the hand at each step."""
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Streams laid end to end, one row per step."""
+
+    inputs: Tensor
+    lengths: list[int]
+    fire: Tensor
+    """The class that should score."""
+    optional: Tensor
+    """True where `none` is as good an answer."""
+    clip: Tensor
+    """The class of the gesture that has just ended, or -1."""
+    ago: Tensor
+    """Steps since the gesture's start and end."""
+    hand: Tensor = field(default_factory=lambda: torch.empty(0))
+
+
+def step_inputs(ticks: Array, timing: Timing) -> Array:
+    """View ticks [T, ...] as the steps [S, frames, ...] that a host would feed."""
+    windows = np.lib.stride_tricks.sliding_window_view(ticks, timing.frames, axis=0)[:: timing.hop]
+    return np.moveaxis(windows, -1, 1)
+
+
+def step_times(times_s: Array, timing: Timing) -> Array:
+    return times_s[timing.frames - 1 :: timing.hop]
+
+
+def collate(streams: Sequence[Stream], labels: Sequence[str], timing: Timing) -> Batch:
+    steps = [step_inputs(stream.ticks, timing) for stream in streams]
+    inputs = np.concatenate(steps, out=np.empty((sum(map(len, steps)), *steps[0].shape[1:]), steps[0].dtype))
+    targets = zip(*(_targets(stream, labels, timing) for stream in streams), strict=True)
+    fire, optional, clip, ago = (torch.from_numpy(np.concatenate(column)) for column in targets)
+    hands = [stream.hand for stream in streams if stream.hand is not None]
+    hand = torch.from_numpy(np.concatenate(hands)) if hands else torch.empty(0)
+    return Batch(torch.from_numpy(inputs), [len(part) for part in steps], fire, optional, clip, ago, hand)
+
+
+def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> tuple[Array, Array, Array, Array]:
+    """Silence through most of a gesture, its class around its end, and silence again soon after."""
+    now_s = step_times(stream.times_s, timing)
+    fire, clip = np.zeros(len(now_s), np.int64), np.full(len(now_s), -1)
+    optional, ago = np.zeros(len(now_s), bool), np.zeros((len(now_s), 2), np.float32)
+    for span in stream.spans:
+        label, since_s = labels.index(span.label), now_s - span.end_s
+        done = (now_s - span.start_s) / max(span.duration_s, 1e-3)
+        hold_s = max(1.25 * timing.step_s, min(0.35, 0.4 * span.duration_s))
+        begun = now_s > span.start_s - 0.1
+        fire[begun], optional[begun], clip[begun] = 0, False, -1
+        clip[(done > 0.85) & (since_s < hold_s + 0.3)] = label
+        if span.label != NONE:
+            near = (done > _MAY_FIRE) & (since_s < 2 * hold_s)
+            fire[near] = label
+            optional[near] = ((done < _MUST_FIRE) | (since_s > hold_s))[near]
+            ago[near] = np.c_[now_s - span.start_s, since_s][near] / timing.step_s
+    return fire, optional, clip, ago
+
+
+def stream_loss(reading: Reading, batch: Batch) -> Tensor:
+    fire, optional, clip, ago = (column[reading.rows] for column in (batch.fire, batch.optional, batch.clip, batch.ago))
+    stream_logits, clip_logits, roots = split_outputs(reading.outputs)
+    log_scores = stream_logits.log_softmax(1)
+    right = log_scores.gather(1, fire[:, None])[:, 0]
+    right = torch.where(optional, torch.logaddexp(right, log_scores[:, 0]), right)
+    gesture, ended = fire > 0, clip >= 0
+    weights = 1 + 1.0 * (gesture & ~optional)
+    firing = -(weights * (right + 0.01 * log_scores.mean(1))).sum() / weights.sum()
+    naming = functional.cross_entropy(clip_logits[ended], clip[ended], label_smoothing=0.1, reduction="sum")
+    timing = functional.smooth_l1_loss(roots[gesture], (ago.sign() * ago.abs().sqrt())[gesture], reduction="sum")
+    return 2 * firing + naming / ended.sum().clamp_min(1) + 0.05 * timing / gesture.sum().clamp_min(1)

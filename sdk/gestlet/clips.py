@@ -9,7 +9,7 @@ from gestlet.clock import Timing
 from gestlet.keypoints import with_presence
 from gestlet.manifest import Description
 from gestlet.results import Classification
-from gestlet.stepper import Stepper
+from gestlet.stepper import Play
 
 MAX_CLIP_S = 300
 """Longer files are recordings, for `run` or for training with an events.csv."""
@@ -67,7 +67,7 @@ def clip_speed(duration_s: float, timing: Timing, pull: float = 0.5) -> float:
     return float((max(duration_s, 0.2 * timing.typical_s) / timing.typical_s) ** pull)
 
 
-def classify_clip(clip: Clip, stepper: Stepper, description: Description) -> Classification:
+def classify_clip(clip: Clip, play: Play, description: Description) -> Classification:
     """Play the clip's movement at three speeds, and average what the model says as each one ends."""
     timing = description.timing
     start_s, end_s = clip.active_span()
@@ -77,7 +77,7 @@ def classify_clip(clip: Clip, stepper: Stepper, description: Description) -> Cla
         spacing_s = timing.interval_s * factor * clip_speed(end_s - start_s, timing)
         steps = int(np.ceil((end_s - start_s) / (spacing_s * timing.hop))) + after + 1
         back = np.arange(timing.frames + timing.hop * (steps - 1))[::-1] - (after - 0.5) * timing.hop
-        played = stepper.play(clip.ticks(clip.nearest(end_s - back * spacing_s)))
+        played = play(clip.ticks(clip.nearest(end_s - back * spacing_s)))
         votes += [step.clip_scores for step in played[-after:]]
     first = 0 if description.has_none_clips else 1
     mean = np.mean(votes, 0)[first:] + 1e-12

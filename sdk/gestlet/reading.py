@@ -8,7 +8,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.clips import MAX_CLIP_S, Clip
 from gestlet.clock import Clock
-from gestlet.data.keypoint_files import BareArrays, is_keypoint_file, read_keypoints
+from gestlet.data.keypoint_files import BareArrays, KeypointRecording, is_keypoint_file, read_keypoints
 from gestlet.errors import InputError
 from gestlet.inputs import Input, KeypointInput, VideoInput
 from gestlet.keypoints import conform
@@ -19,10 +19,9 @@ from gestlet.tracking import TRACKING_INTERVAL_S, Tracker
 _VIDEO_INTERVAL_S = 1 / 30
 
 
-def read_points(path: Path, spec: Input, bare: BareArrays | None) -> Clip:
+def points_clip(recording: KeypointRecording, spec: Input, path: Path) -> Clip:
     if not isinstance(spec, KeypointInput):
         raise InputError(f"{path} holds keypoints, but this model reads video. Give it a video file.")
-    recording = read_keypoints(path, bare)
     try:
         return Clip(recording.times_s, conform(recording.points, recording.skeleton.joints, spec))
     except InputError as error:
@@ -49,7 +48,7 @@ def read_video(path: Path, spec: Input, tracker: Tracker | None) -> Iterator[tup
 def read_clip(path: Path, spec: Input, tracker: Tracker | None, bare: BareArrays | None = None) -> Clip:
     """Read a trimmed clip into memory."""
     if is_keypoint_file(path):
-        clip = read_points(path, spec, bare)
+        clip = points_clip(read_keypoints(path, bare), spec, path)
         check_trimmed(path, clip.duration_s)
         return clip
     times_s, data = [], []

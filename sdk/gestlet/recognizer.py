@@ -9,7 +9,7 @@ from typing import Any, Self
 from gestlet import keypoints
 from gestlet.arrays import Array
 from gestlet.bundle import Bundle
-from gestlet.clips import classify_clip
+from gestlet.clips import Clip, classify_clip
 from gestlet.clock import Clock
 from gestlet.data.keypoint_files import BareArrays, is_keypoint_file
 from gestlet.engines import Backend, Engine, open_engine
@@ -139,12 +139,16 @@ class Recognizer:
             return self._quiet
         return self._feed(keypoints.with_presence(keypoints.upright(points, spec.skeleton, self._layout)), filled, time_s)
 
-    def classify(self, path: str | os.PathLike[str], *, bare: BareArrays | None = None) -> Classification:
+    def classify(self, path: str | os.PathLike[str] | Clip, *, bare: BareArrays | None = None) -> Classification:
         """Name the gesture in a trimmed video or keypoint file. The live stream is left as it is."""
-        stepper, spec = Stepper(self._require_open()[0], self.description), self.description.input
+        stepper = Stepper(self._require_open()[0], self.description)
+        return classify_clip(path if isinstance(path, Clip) else self.read(path, bare=bare), stepper.play, self.description)
+
+    def read(self, path: str | os.PathLike[str], *, bare: BareArrays | None = None) -> Clip:
+        """Return a trimmed clip as the model gets it: small grey squares, or keypoints."""
+        spec = self.description.input
         tracked = isinstance(spec, KeypointInput) and not is_keypoint_file(Path(path))
-        clip = read_clip(Path(path), spec, self._loaded_tracker().fork() if tracked else None, bare)
-        return classify_clip(clip, stepper, self.description)
+        return read_clip(Path(path), spec, self._loaded_tracker().fork() if tracked else None, bare)
 
     def reset(self) -> None:
         """Forget the stream so far."""

@@ -1,10 +1,12 @@
 """Gathers ticks into steps, and carries the graph's state from one step to the next."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from gestlet.arrays import Array
+from gestlet.clock import Timing
 from gestlet.engines import Engine
 from gestlet.manifest import Description
 
@@ -16,6 +18,21 @@ class Step(NamedTuple):
     """The probability of each label, if a trimmed clip ended here."""
     ago_s: Array
     """How long ago the gesture started, and ended."""
+
+
+Play = Callable[[Array], list[Step]]
+"""Runs the ticks of a finished stream from a blank state."""
+
+
+def step_inputs(ticks: Array, timing: Timing) -> Array:
+    """View the ticks [T, ...] of a finished stream as the steps [S, frames, ...] that a Stepper would run."""
+    windows = np.lib.stride_tricks.sliding_window_view(ticks, timing.frames, axis=0)[:: timing.hop]
+    return np.moveaxis(windows, -1, 1)
+
+
+def step_times(times_s: Array, timing: Timing) -> Array:
+    """When each of those steps runs, given when the ticks were taken."""
+    return times_s[timing.frames - 1 :: timing.hop]
 
 
 class Stepper:
@@ -41,6 +58,5 @@ class Stepper:
         return Step(scores[0], clip_scores[0], ago_s[0])
 
     def play(self, ticks: Array) -> list[Step]:
-        """Run a finished stream from a blank state."""
         self.reset()
         return [step for data in ticks if (step := self.tick(data))]

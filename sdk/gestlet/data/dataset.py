@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gestlet.data.events_csv import Row, clean_label, read_events
-from gestlet.data.keypoint_files import is_keypoint_file
+from gestlet.data.keypoint_files import BareArrays, KeypointRecording, is_keypoint_file, read_keypoints
+from gestlet.data.padded_arrays import read_padded
 from gestlet.errors import InputError
 from gestlet.manifest import MAX_LABELS
 from gestlet.spans import NONE, Span
@@ -25,11 +26,24 @@ class Item:
     path: Path
     label: str | None = None
     rows: tuple[Row, ...] = ()
+    padded: tuple[str, KeypointRecording] | None = None
+    """The name and keypoints of a clip that is one row of a padded array."""
+
+    @property
+    def name(self) -> str:
+        return self.padded[0] if self.padded else self.path.name
+
+    @property
+    def holds_keypoints(self) -> bool:
+        return is_keypoint_file(self.path)
+
+    def keypoints(self, bare: BareArrays | None) -> KeypointRecording:
+        return self.padded[1] if self.padded else read_keypoints(self.path, bare)
 
     @property
     def group(self) -> str | None:
         """The person or session: what stands before the first underscore of the name."""
-        head, underscore, _ = unicodedata.normalize("NFC", self.path.stem).partition("_")
+        head, underscore, _ = unicodedata.normalize("NFC", self.name).partition("_")
         return head.casefold() if underscore and head else None
 
     @property
@@ -45,8 +59,13 @@ class Item:
                 )
 
 
-def list_dataset(root: Path) -> list[Item]:
-    """Find `root/<label>/<clip>`, and recordings beside an events.csv in `root` or a folder of it."""
+def list_dataset(root: Path, bare: BareArrays | None = None) -> list[Item]:
+    """Find `root/<label>/<clip>`, and recordings beside an events.csv in `root` or a folder of it.
+
+    `root` may also be one .npz of padded arrays.
+    """
+    if root.suffix == ".npz":
+        return [Item(path=root, label=label, padded=(name, points)) for label, name, points in read_padded(root, bare)]
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. Give one with a folder of clips per label, or with an events.csv.")
     items = list(_recordings(root))

@@ -1,5 +1,6 @@
 """The same points through Google's `mediapipe` package, which reports its use to Google."""
 
+import weakref
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ class GoogleFollower:
 
     def reset(self) -> None:
         if self._landmarker:
-            self._landmarker.close()
+            self._close()
         self._landmarker = None
 
     def follow(self, rgb: Array, time_s: float) -> Array:
@@ -32,6 +33,7 @@ class GoogleFollower:
                 if self._hands
                 else vision.PoseLandmarker.create_from_options(vision.PoseLandmarkerOptions(**common))
             )
+            self._close = weakref.finalize(self, self._landmarker.close)
             self._origin_s, self._time_ms = time_s, -1
         self._time_ms = max(round((time_s - self._origin_s) * 1000), self._time_ms + 1)
         image = self._mediapipe.Image(image_format=self._mediapipe.ImageFormat.SRGB, data=rgb)

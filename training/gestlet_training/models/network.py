@@ -36,6 +36,12 @@ def split_outputs(outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     return outputs[:, :classes], outputs[:, classes : 2 * classes], outputs[:, 2 * classes :]
 
 
+def probabilities(outputs: Tensor, step_s: float) -> tuple[Tensor, Tensor, Tensor]:
+    """Return the scores, the clip scores, and the seconds since start and end."""
+    stream, clip, roots = split_outputs(outputs)
+    return stream.softmax(1), clip.softmax(1), roots * roots.abs() * step_s
+
+
 class Network(nn.Module, ABC):
     """A model of streams. Class 0 is `none`."""
 
@@ -97,6 +103,4 @@ class StepGraph(nn.Module):
     def forward(self, step: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         parts = zip(state.split(self.sizes, 1), self.network.state_shapes, strict=True)
         outputs, kept = self.network.step(self.network.encode(step), [part.reshape(1, *shape) for part, shape in parts])
-        stream, clip, roots = split_outputs(outputs)
-        next_state = torch.cat([part.reshape(1, -1) for part in kept], 1)
-        return stream.softmax(1), clip.softmax(1), roots * roots.abs() * self.step_s, next_state
+        return *probabilities(outputs, self.step_s), torch.cat([part.reshape(1, -1) for part in kept], 1)

@@ -10,7 +10,8 @@ from gestlet_training.models.hyperframe_sequence import SIZE
 from gestlet_training.rendering.actors import Hand
 from gestlet_training.rendering.scenes import film
 from gestlet_training.rendering.scripts import Script
-from gestlet_training.streams.targets import Stream, step_inputs
+from gestlet_training.streams.targets import Stream
+from gestlet.stepper import step_inputs
 
 HAND_FACTS = 14
 """Per step: whether a hand acts, its place, its three moves, and its five fingers."""

@@ -11,6 +11,7 @@ from torch.nn import functional
 from gestlet.arrays import Array
 from gestlet.clock import Timing
 from gestlet.spans import NONE, Span
+from gestlet.stepper import step_inputs, step_times
 from gestlet_training.models.network import Reading, split_outputs
 
 _MAY_FIRE, _MUST_FIRE = 0.6, 0.92  # shares of a gesture
@@ -42,16 +43,6 @@ class Batch:
     ago: Tensor
     """Steps since the gesture's start and end."""
     hand: Tensor = field(default_factory=lambda: torch.empty(0))
-
-
-def step_inputs(ticks: Array, timing: Timing) -> Array:
-    """View ticks [T, ...] as the steps [S, frames, ...] that a host would feed."""
-    windows = np.lib.stride_tricks.sliding_window_view(ticks, timing.frames, axis=0)[:: timing.hop]
-    return np.moveaxis(windows, -1, 1)
-
-
-def step_times(times_s: Array, timing: Timing) -> Array:
-    return times_s[timing.frames - 1 :: timing.hop]
 
 
 def collate(streams: Sequence[Stream], labels: Sequence[str], timing: Timing) -> Batch:

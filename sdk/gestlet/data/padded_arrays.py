@@ -1,0 +1,29 @@
+"""A whole data set in one .npz: `points` [N, T, J, D], `mask` [N, T] and `labels` [N]."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gestlet.data.events_csv import clean_label
+from gestlet.data.keypoint_files import BareArrays, KeypointRecording, keypoint_recording, load_arrays
+from gestlet.errors import InputError
+
+_DEFAULT = BareArrays(layout="body25", fps=30)
+
+
+def read_padded(path: Path, bare: BareArrays | None) -> Iterator[tuple[str, str, KeypointRecording]]:
+    """Yield each clip's label, name and keypoints. An optional array `groups` [N] names the people."""
+    arrays = load_arrays(path)
+    points, mask, labels = (arrays.get(name, np.empty(0)) for name in ("points", "mask", "labels"))
+    groups = arrays.get("groups")
+    lists = [labels] if groups is None else [labels, groups]
+    if points.ndim != 4 or mask.shape != points.shape[:2] or any(part.shape != points.shape[:1] for part in lists):
+        found = ", ".join(f"{name} {list(array.shape)}" for name, array in arrays.items())
+        raise InputError(f"{path} must hold points [N, T, J, D], mask [N, T] and labels [N]; it holds {found}.")
+    bare, skeleton = bare or _DEFAULT, {name: arrays[name] for name in ("joints", "parents") if name in arrays}
+    for row, label in enumerate(labels.astype(str)):
+        valid = np.flatnonzero(mask[row])
+        clip = skeleton | {"points": points[row, valid], "time_s": valid / bare.fps}
+        name = f"row {row}" if groups is None else f"{groups[row]}_{row}"
+        yield clean_label(label), name, keypoint_recording(clip, f"{path}, row {row},", bare)

@@ -1,0 +1,111 @@
+"""The training loop, for every model."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+
+from gestlet.atomic import staged
+from gestlet.inputs import VideoInput
+from gestlet.keypoints import with_presence
+from gestlet.manifest import Description
+from gestlet.progress import Progress
+from gestlet.trigger import TriggerSettings
+from gestlet_training.models.hyperframe_sequence import PRETRAINED
+from gestlet_training.models.network import Network
+from gestlet_training.models.pose_features import Normaliser
+from gestlet_training.models.registry import Recipe
+from gestlet_training.optimiser import Optimiser
+from gestlet_training.plan import Split
+from gestlet_training.playing import player
+from gestlet_training.streams.keypoints import radius, sample_poses
+from gestlet_training.streams.sampler import Sampler
+from gestlet_training.streams.targets import Batch, collate, stream_loss
+from gestlet_training.takes import Take
+from gestlet_training.validation import validate
+
+_HELD_OUT_UNTIL = 0.6
+"""The share of training after which thresholds are chosen and the held-out takes join the fit."""
+_SAVE_EVERY_S = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Fitted:
+    network: Network
+    description: Description
+    estimate: dict[str, float | None]
+    """Figures on the held-out takes, before the model had seen them; empty if none could be spared."""
+
+
+def count_updates(recipe: Recipe, takes: Sequence[Take], epochs: int | None) -> int:
+    gestures = sum(len(take.spans) for take in takes)
+    updates = math.ceil((epochs or recipe.epochs) * gestures / recipe.streams)
+    return max(updates, 2) if epochs else min(max(updates, recipe.updates[0]), recipe.updates[1])
+
+
+def fit(
+    network: Network,
+    description: Description,
+    split: Split,
+    recipe: Recipe,
+    *,
+    updates: int,
+    seed: int,
+    resume_file: Path,
+    progress: Progress,
+) -> Fitted:
+    """Each update draws from its own seed, so a resumed run ends with the weights of an unbroken one."""
+    spec, timing = description.input, description.timing
+    pretrained = _prepare(network, description, split.fitted)
+    optimiser = Optimiser(network.train(), steps=updates, rate=recipe.rate, decay=recipe.decay, slow=pretrained)
+    averaged = optimiser.average
+    assert isinstance(averaged, Network)
+    estimate: dict[str, float | None] = {}
+    if resume_file.is_file():
+        saved = torch.load(resume_file, weights_only=True)
+        optimiser.load_state_dict(saved)
+        description, estimate = replace(description, trigger=TriggerSettings(**saved["trigger"])), saved["estimate"]
+        progress.note(f"Resuming an interrupted training at update {optimiser.done} of {updates}.")
+    turn = max(int(updates * _HELD_OUT_UNTIL), 1)
+    returning = [take for take in split.held_out if take not in split.reserved]
+    samplers = Sampler(split.fitted, spec, timing), Sampler(split.fitted + returning, spec, timing)
+    saved_s = time.monotonic()
+    for update in progress.track(range(optimiser.done, updates), "Training", updates - optimiser.done):
+        rng = np.random.default_rng([seed, update])
+        if update == turn and split.held_out:
+            description, estimate = validate(player(averaged, timing), description, split.held_out, rng)
+        torch.manual_seed(int(rng.integers(1 << 62)))
+        batch = collate([samplers[update >= turn].draw(rng) for _ in range(recipe.streams)], description.labels, timing)
+        optimiser.update(stream_loss(network.read(network.encode(batch.inputs), batch.lengths, _focus(batch)), batch))
+        if time.monotonic() - saved_s > _SAVE_EVERY_S or optimiser.done == updates:
+            with staged(resume_file) as path, path.open("wb") as file:
+                torch.save(optimiser.state_dict() | {"trigger": asdict(description.trigger), "estimate": estimate}, file)
+            saved_s = time.monotonic()
+    return Fitted(averaged, description, estimate)
+
+
+def _prepare(network: Network, description: Description, takes: Sequence[Take]) -> torch.nn.Module | None:
+    """Give the network its starting weights. Return the part of it that is pretrained."""
+    if isinstance(description.input, VideoInput):
+        weights = {name: value for name, value in load_file(PRETRAINED).items() if not name.startswith("readout.")}
+        network.load_state_dict(network.state_dict() | weights)
+        return network.get_submodule("encoder")
+    poses = sample_poses(takes)
+    for module in network.modules():
+        if isinstance(module, Normaliser):
+            module.measure(torch.from_numpy(with_presence(poses)), radius(poses))
+    return None
+
+
+def _focus(batch: Batch) -> Tensor:
+    """Two steps of each stream: one just after its gesture, if it has one, and one anywhere."""
+    draws = torch.rand(2, len(batch.fire))
+    draws[0] += (batch.clip >= 0) & ~batch.optional
+    best = torch.stack([part.argmax(1) for part in draws.split(batch.lengths, 1)])
+    return (best + torch.tensor([0, *batch.lengths[:-1]]).cumsum(0)[:, None]).flatten()

@@ -1,0 +1,59 @@
+"""Draws training streams from the user's takes, each class equally often."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from gestlet.clock import Timing
+from gestlet.inputs import Input, VideoInput
+from gestlet.spans import NONE, Span
+from gestlet_training.camera_faults import tick_times
+from gestlet_training.streams.keypoints import KeypointViews
+from gestlet_training.streams.targets import Stream
+from gestlet_training.streams.timelines import Timeline, excerpt_timeline, fidget_timeline, gesture_timeline
+from gestlet_training.streams.video import VideoViews
+from gestlet_training.takes import Take
+
+
+class Sampler:
+    def __init__(self, takes: Sequence[Take], spec: Input, timing: Timing) -> None:
+        self._timing = timing
+        self._views = VideoViews() if isinstance(spec, VideoInput) else KeypointViews(spec, takes)
+        self._background_share = 0.14 if isinstance(spec, VideoInput) else 0.03
+        classes: defaultdict[str, list[tuple[Take, Span]]] = defaultdict(list)
+        longest_s = timing.window * timing.step_s
+        self._long = [take for take in takes if not take.label or (take.label == NONE and take.duration_s > longest_s)]
+        for take in takes:
+            for span in take.spans:
+                classes[span.label].append((take, span))
+        self._classes = [classes[label] for label in sorted(classes)]
+        durations_s = np.array([take.duration_s for take in self._long])
+        self._long_weights = durations_s / max(durations_s.sum(), 1e-9)
+        self._long_share = 0.4 * durations_s.sum() / sum(take.duration_s for take in takes)
+        self._ends_at_start = functools.cache(self._measure_return)
+
+    def draw(self, rng: Generator) -> Stream:
+        if rng.random() < self._background_share:
+            return self._views.background(rng, self._timing)
+        take, line = self._timeline(rng)
+        times_s = tick_times(rng, line.duration_s, self._timing)
+        return Stream(self._views.ticks(rng, take, *line.at(times_s), times_s), times_s, line.spans)
+
+    def _timeline(self, rng: Generator) -> tuple[Take, Timeline]:
+        if rng.random() < self._long_share:
+            take = self._long[rng.choice(len(self._long), p=self._long_weights)]
+            return take, excerpt_timeline(rng, take, None, self._timing)
+        examples = self._classes[rng.integers(len(self._classes))]
+        take, span = examples[rng.integers(len(examples))]
+        if take in self._long:
+            return take, excerpt_timeline(rng, take, None if take.label else span, self._timing)
+        if rng.random() < 0.04:
+            return take, fidget_timeline(rng, span)
+        return take, gesture_timeline(rng, span, self._timing, ends_at_start=self._ends_at_start(take, span))
+
+    def _measure_return(self, take: Take, span: Span) -> bool:
+        difference = self._views.difference(take, np.linspace(span.start_s, span.end_s, 12))
+        return bool(difference[-1] < 0.5 * difference.max())

@@ -7,7 +7,8 @@ import numpy as np
 
 from gestlet.arrays import Array
 from gestlet.bundle import Bundle
-from gestlet.engines import Engine
+from gestlet.engines import Engine, open_engine
+from gestlet.errors import MissingExtraError
 from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
 from gestlet.pixels import Layout
@@ -57,3 +58,16 @@ def check_error(bundle: Bundle, backend: str, engine: Engine) -> float:
     given = np.array(checks["input"], description.input.blank(0).dtype).reshape(checks["shape"])
     got, expected = answer(engine, description, given), checks["expected"][backend]
     return float(np.max([np.abs(np.subtract(got[name], expected[name])) for name in got]))
+
+
+def check_formats(bundle: Bundle) -> dict[str, str]:
+    """For each format: `passed`, `failed ...`, or `not run ...` with the reason."""
+    outcomes = {}
+    for backend in bundle.manifest.formats:
+        try:
+            error = check_error(bundle, backend, open_engine(bundle, backend))
+        except MissingExtraError as reason:
+            outcomes[backend] = f"not run: {reason}"
+        else:
+            outcomes[backend] = "passed" if error <= TOLERANCE else f"failed, by {error:.3f}"
+    return outcomes

@@ -17,7 +17,7 @@ class BundleError(GestletError):
 
 
 class MissingExtraError(GestletError, ImportError):
-    """An optional dependency is not installed."""
+    """An optional dependency or runtime is not on this machine."""
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -9,7 +9,7 @@ import numpy as np
 
 from gestlet.arrays import Array
 from gestlet.engines import INPUTS, OUTPUTS, Engine
-from gestlet.errors import BundleError, require
+from gestlet.errors import MissingExtraError, require
 
 
 def version() -> str:
@@ -22,7 +22,7 @@ def is_available() -> bool:
 
 def load(path: Path) -> Engine:
     if not is_available():
-        raise BundleError(
+        raise MissingExtraError(
             f"Core ML models run only on Apple's runtime, which macOS has and {sys.platform} lacks. "
             "Use the onnx or executorch backend here."
         )

@@ -17,7 +17,8 @@ def bone_matrix(skeleton: Skeleton) -> Tensor:
 
 
 def _length(vectors: Tensor) -> Tensor:
-    return ((vectors * vectors).sum(-1, keepdim=True) + 1e-12).sqrt()
+    # Clamped, since ONNX's optimiser takes the addition of a tiny constant for that of zero, and drops it.
+    return (vectors * vectors).sum(-1, keepdim=True).clamp_min(1e-14).sqrt()
 
 
 class Normaliser(nn.Module):
@@ -63,10 +64,10 @@ class Normaliser(nn.Module):
         """[N, J, D + 1] to local points [N, J, D], their bones, and each part's centre [N, K, D] and size [N, K, 1]."""
         present = joints[..., -1:]
         points, whole = joints[..., :-1] * present, self._whole_bones(present)
-        centres = (self.anchors @ points) / (self.anchors @ present + 1e-9)
+        centres = (self.anchors @ points) / (self.anchors @ present).clamp_min(1e-6)
         bones, weights = (self.bones @ points) * whole, whole * self.usual
         sizes = (self.parts @ (_length(bones) * weights) + 1e-6 * self.unit) / (self.parts @ (weights * self.usual) + 1e-6)
-        spread = self.parts.T
+        sizes, spread = sizes.clamp_min(1e-7), self.parts.T
         size = spread @ sizes
         local = ((points - spread @ centres) * present / size).clamp(-8.0, 8.0)
         return local, (bones / size).clamp(-8.0, 8.0), centres, sizes

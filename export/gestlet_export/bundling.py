@@ -1,0 +1,124 @@
+"""Writes the bundle: all of it, or nothing."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from gestlet import checks
+from gestlet.atomic import staged
+from gestlet.bundle import MANIFEST, Bundle, sha256
+from gestlet.errors import BundleError
+from gestlet.manifest import Format, Manifest
+from gestlet.progress import Progress
+from gestlet.version import __version__
+from gestlet_export.choose import Candidate, Chooser
+from gestlet_export.formats import load_format
+from gestlet_export.job import Job
+from gestlet_export.quiet import quiet
+from gestlet_export.request import check_request, check_target
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Row:
+    """One format in the bundle, as measured at export."""
+
+    format: str
+    precision: str
+    size_bytes: int
+    accuracy: float
+    agreement: float
+    step_ms: float | None
+    verified: str
+    reason: str
+
+
+def export_bundle(
+    job: Job, target: Path, formats: Sequence[str] = ("onnx",), precision: str = "auto", progress: Progress | None = None
+) -> list[Row]:
+    """Add `formats` to the bundle `target`, or replace them. Its other formats stay if they have the same weights."""
+    progress = progress or Progress()
+    check_request(formats, precision)
+    check_target(target, MANIFEST)
+    formats = list(dict.fromkeys(formats))
+    with tempfile.TemporaryDirectory() as scratch:
+        chooser, chosen = None, []
+        for name in progress.track(formats, "Exporting", len(formats)):
+            with quiet():
+                chooser = chooser or Chooser(job, Path(scratch))
+                chosen.append(chooser.choose(name, precision))
+        with staged(target) as folder:
+            folder.mkdir()
+            _assemble(job, chosen, target, folder, progress)
+    bundle = Bundle.open(target)
+    measured = ("format", "precision", "accuracy", "agreement", "step_ms", "verified", "reason")
+    return [Row(size_bytes=bundle.size_bytes(one.path.name), **{key: getattr(one, key) for key in measured}) for one in chosen]
+
+
+def _assemble(job: Job, chosen: list[Candidate], old: Path, folder: Path, progress: Progress) -> None:
+    description, weights_id = job.description, _weights_id(job)
+    formats, expected = _kept_formats(old, folder, weights_id, {one.format for one in chosen}, progress)
+    given = checks.synthetic_input(description)
+    for one in chosen:
+        _copy(one.path, folder / one.path.name)
+        expected[one.format] = checks.answer(one.engine, description, given)
+        formats[one.format] = Format(
+            path=one.path.name,
+            precision=one.precision,
+            made_with=load_format(one.format).made_with(),
+            verified=one.verified,
+            accuracy=round(one.accuracy, 4),
+            agreement=round(one.agreement, 4),
+        )
+    values = given.ravel().tolist() if given.dtype.kind == "u" else given.astype(float).round(2).ravel().tolist()
+    vectors = json.dumps({"shape": given.shape, "input": values, "expected": expected}, separators=(",", ":"))
+    for name, content in {**job.attachments, checks.CHECKS: vectors}.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content.read_bytes() if isinstance(content, Path) else content.encode())
+    files = {path.relative_to(folder).as_posix(): sha256(path) for path in sorted(folder.rglob("*")) if path.is_file()}
+    tools = {"gestlet": __version__, "torch": str(torch.__version__)}
+    manifest = Manifest(description=description, weights_id=weights_id, formats=formats, files=files, tools=tools)
+    (folder / MANIFEST).write_text(manifest.dumps(), encoding="utf-8")
+    for path in old.iterdir() if old.is_dir() else ():  # what the user put into the bundle is not ours to delete
+        if not path.name.startswith(("model.", "tracker")) and not (folder / path.name).exists():
+            _copy(path, folder / path.name)
+
+
+def _kept_formats(
+    old: Path, folder: Path, weights_id: str, replaced: set[str], progress: Progress
+) -> tuple[dict[str, Format], dict[str, Any]]:
+    """Copy the old bundle's other formats, and return their entries and check vectors."""
+    if not (old / MANIFEST).is_file():
+        return {}, {}
+    try:
+        bundle = Bundle.open(old)
+        kept = {name: entry for name, entry in bundle.manifest.formats.items() if name not in replaced}
+        if not kept:
+            return {}, {}
+        if bundle.manifest.weights_id != weights_id:
+            progress.note(f"Removed {', '.join(kept)} from {old}: it held the earlier model. Add it with `gestlet export`.")
+            return {}, {}
+        paths, expected = [bundle.model_file(name) for name in kept], checks.read_checks(bundle)["expected"]
+    except BundleError:
+        progress.note(f"{old} was damaged, so it now holds only the formats just exported.")
+        return {}, {}
+    for path in paths:
+        _copy(path, folder / path.name)
+    return kept, {name: expected[name] for name in kept}
+
+
+def _copy(source: Path, target: Path) -> None:
+    (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+
+
+def _weights_id(job: Job) -> str:
+    digest = hashlib.sha256(json.dumps(job.description.to_json()).encode())
+    for tensor in job.module.state_dict().values():
+        digest.update(tensor.numpy().tobytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,49 @@
+"""Pass 4: lower a graph to each format. A format's tools are imported only when it is asked for."""
+
+import importlib
+from pathlib import Path
+from typing import Protocol
+
+import torch
+from torch import Tensor, nn
+from torch.export import ExportedProgram
+from torch.fx import GraphModule
+
+from gestlet.engines import Engine
+from gestlet.manifest import Description
+from gestlet_export.capture import example_inputs
+
+
+class Format(Protocol):
+    """What each module of this package offers."""
+
+    FILE: str
+    FLOAT: str
+    """The precision that the format uses where int8 is not."""
+
+    def made_with(self) -> str: ...
+
+    def lower(self, graph: GraphModule, description: Description, precision: str, path: Path) -> None: ...
+
+    def runner(self, path: Path) -> tuple[Engine, str, bool]:
+        """Return an engine for the saved file, what runs it in words, and whether its speed means anything."""
+
+
+def load_format(name: str) -> Format:
+    module: Format = importlib.import_module(f"gestlet_export.formats.{name}")
+    return module
+
+
+class _Entry(nn.Module):
+    def __init__(self, graph: GraphModule) -> None:
+        super().__init__()
+        self.core = graph
+
+    def forward(self, step: Tensor, past: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.core(step.float(), past))
+
+
+def program(graph: GraphModule, description: Description, *, floats_only: bool = False) -> ExportedProgram:
+    """The graph with a host's input types. Video comes as uint8, unless the format takes `floats_only`."""
+    step, past = example_inputs(description)
+    return torch.export.export(_Entry(graph), (step.float() if floats_only else step, past))

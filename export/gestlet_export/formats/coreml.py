@@ -1,0 +1,71 @@
+"""Core ML: an ML Program for iOS 17."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import coremltools
+import numpy as np
+import torch
+from torch.fx import GraphModule
+
+from gestlet.engines import INPUTS, OUTPUTS, Engine
+from gestlet.engines import coreml as runtime
+from gestlet.manifest import Description
+from gestlet.version import __version__
+from gestlet_export.formats import program
+from gestlet_export.formats.mil import mil_engine
+
+FILE, FLOAT = "model.mlpackage", "fp16"
+
+_MEANINGS = (
+    "One step: grey frames from 0 to 255, or joints with their presence.",
+    "The state: zeros at first, and then the last next_past.",
+    "The probability that each label should fire now.",
+    "The probability of each label, if a trimmed clip ended here.",
+    "Seconds since the gesture's start and end.",
+    "The state for the next step.",
+)
+
+
+def made_with() -> str:
+    return runtime.version()
+
+
+def lower(graph: GraphModule, description: Description, precision: str, path: Path) -> None:
+    traced = program(graph, description, floats_only=True)
+    halved = coremltools.transform.FP16ComputePrecision(op_selector=_tolerates_fp16)
+    model = coremltools.convert(
+        traced.run_decompositions({torch.ops.aten.alias.default: torch.clone}),
+        outputs=[coremltools.TensorType(name=name, dtype=np.float32) for name in OUTPUTS],
+        minimum_deployment_target=coremltools.target.iOS17,
+        compute_precision=coremltools.precision.FLOAT32 if precision == "fp32" else halved,
+        skip_model_load=True,
+    )
+    for name, meaning in zip(INPUTS + OUTPUTS, _MEANINGS, strict=True):
+        (model.input_description if name in INPUTS else model.output_description)[name] = meaning
+    model.author, model.version = "Gestlet", __version__
+    model.short_description = f"Recognises {len(description.labels) - 1} gestures in {description.input.name}."
+    model.user_defined_metadata["gestlet.description"] = json.dumps(description.to_json())
+    model.save(str(path))
+
+
+def runner(path: Path) -> tuple[Engine, str, bool]:
+    if runtime.is_available():
+        return runtime.load(path), "run on Core ML", True
+    return mil_engine(path), "saved MIL evaluated, without Apple's runtime", False
+
+
+def _tolerates_fp16(operation: Any) -> bool:
+    """Only layers with weights, and what follows them element by element, are halved.
+
+    Keypoints come in any unit, where fp16 would overflow or lose small movements, and the state carries them.
+    """
+    if operation.op_type in ("conv", "linear"):
+        return True
+    sources = [value.op for value in operation.inputs.values() if hasattr(value, "op")]
+    sources = [source.x.op if source and source.op_type == "cast" else source for source in sources]
+    follows = [source for source in sources if not (source and source.op_type == "const")]
+    return operation.op_type in ("relu", "clip", "add") and bool(follows) and all(
+        source and source.outputs[0].dtype == coremltools.converters.mil.mil.types.fp16 for source in follows
+    )

@@ -1,0 +1,31 @@
+"""ExecuTorch, with the XNNPACK delegate."""
+
+from pathlib import Path
+
+from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
+from executorch.exir import EdgeCompileConfig, to_edge_transform_and_lower
+from torch.fx import GraphModule
+
+from gestlet.engines import Engine
+from gestlet.engines import executorch as runtime
+from gestlet.manifest import Description
+from gestlet_export.formats import program
+
+FILE, FLOAT = "model.pte", "fp32"
+
+
+def made_with() -> str:
+    return runtime.version()
+
+
+def lower(graph: GraphModule, description: Description, precision: str, path: Path) -> None:
+    edge = to_edge_transform_and_lower(
+        program(graph, description),
+        partitioner=[XnnpackPartitioner()],
+        compile_config=EdgeCompileConfig(_check_ir_validity=False),
+    )
+    path.write_bytes(edge.to_executorch().buffer)
+
+
+def runner(path: Path) -> tuple[Engine, str, bool]:
+    return runtime.load(path), f"run on {runtime.version()}", True

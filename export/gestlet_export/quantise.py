@@ -1,0 +1,94 @@
+"""Pass 3: int8 convolutions and linear layers, per channel, from one graph for all formats."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.fx import GraphModule, Node
+
+from gestlet_export.quiet import quiet
+
+with quiet():
+    from torchao.quantization.pt2e import FakeQuantize, MinMaxObserver, PerChannelMinMaxObserver, disable_observer
+    from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
+    from torchao.quantization.pt2e.quantizer import QuantizationAnnotation, QuantizationSpec, Quantizer
+
+aten = torch.ops.aten
+
+_WEIGHT_LIMIT = 63  # with all 8 bits, x86 without VNNI saturates its sums and disagrees with other machines
+_MIN_LINEAR_WEIGHTS = 8192  # a smaller layer saves less than its conversions cost
+_ACTIVATIONS = (aten.relu.default, aten.relu_.default, aten.hardtanh.default, aten.hardtanh_.default)
+_ANNOTATION = "quantization_annotation"
+
+Calls = Sequence[tuple[Tensor, Tensor]]
+
+
+class _Int8(Quantizer):  # type: ignore[misc]
+    """Marks convolutions, large linear layers, and the sums between convolutions. All else stays float."""
+
+    def __init__(self, *, trainable: bool) -> None:
+        super().__init__()
+
+        def spec(observer: Any, low: int, high: int, **scheme: Any) -> Any:
+            maker = FakeQuantize.with_args(observer=observer) if trainable else observer
+            return QuantizationSpec(torch.int8, maker.with_args(eps=2**-20), low, high, **scheme)
+
+        self._activation = spec(MinMaxObserver, -128, 127, qscheme=torch.per_tensor_affine)
+        self._weight = spec(PerChannelMinMaxObserver, -_WEIGHT_LIMIT, _WEIGHT_LIMIT, qscheme=torch.per_channel_symmetric, ch_axis=0)
+
+    def annotate(self, graph: GraphModule) -> GraphModule:
+        maps: set[Node] = set()
+        for node in graph.graph.nodes:
+            is_linear = node.target is aten.linear.default and node.args[1].meta["val"].numel() >= _MIN_LINEAR_WEIGHTS
+            if is_linear or node.target is aten.conv2d.default:
+                inputs = {node.args[0]: self._activation, node.args[1]: self._weight}
+            elif node.target in (aten.add.Tensor, aten.add_.Tensor) and all(arg in maps for arg in node.args):
+                inputs = dict.fromkeys(node.args, self._activation)
+            else:
+                continue
+            # Observe after the ReLU, so that no levels are spent on what it cuts off.
+            users = list(node.users)
+            last = users[0] if len(users) == 1 and users[0].target in _ACTIVATIONS else node
+            node.meta[_ANNOTATION] = QuantizationAnnotation(input_qspec_map=inputs, _annotated=True)
+            last.meta.setdefault(_ANNOTATION, QuantizationAnnotation(_annotated=True)).output_qspec = self._activation
+            if not is_linear:
+                maps.add(last)
+        return graph
+
+    def validate(self, graph: GraphModule) -> None:
+        """Any graph will do: what is not marked stays float."""
+
+
+def quantise(graph: GraphModule, calls: Calls) -> GraphModule:
+    """Return an int8 copy of `graph`, with ranges calibrated on `calls`."""
+    prepared = prepare_pt2e(copy.deepcopy(graph), _Int8(trainable=False))
+    with torch.no_grad():
+        for call in calls:
+            prepared(*call)
+    converted: GraphModule = convert_pt2e(prepared)
+    return converted
+
+
+def fine_tune(graph: GraphModule, calls: Calls, updates: int = 120) -> GraphModule:
+    """Like `quantise`, but first trains the weights, through simulated int8, to give the float graph's outputs."""
+    student = prepare_pt2e(copy.deepcopy(graph), _Int8(trainable=True))
+    with torch.no_grad():
+        wanted = [graph(*call) for call in calls]
+        for call in calls:
+            student(*call)
+    student.apply(disable_observer)
+    optimiser = torch.optim.Adam(student.parameters(), lr=1e-4)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, updates)
+    for indices in torch.randint(len(calls), (updates, 4), generator=torch.Generator().manual_seed(0)).tolist():
+        optimiser.zero_grad()
+        for index in indices:
+            *got, state = student(*calls[index])
+            *right, right_state = wanted[index]
+            scores = sum((a - b).square().sum() for a, b in zip(got[:2], right[:2], strict=True))
+            (scores + (state - right_state).square().sum() / 100).backward()
+        optimiser.step()
+        schedule.step()
+    converted: GraphModule = convert_pt2e(student)
+    return converted

@@ -1,0 +1,29 @@
+"""Checks that can refuse an export before any work is done."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from gestlet.engines import BACKENDS
+from gestlet.errors import InputError
+
+PRECISIONS = ("auto", "float", "int8", "fp32", "fp16")
+
+
+def check_request(formats: Sequence[str], precision: str) -> None:
+    if not formats or any(name not in BACKENDS for name in formats):
+        raise InputError(f"Cannot export to {','.join(formats)!r}. Name any of {','.join(BACKENDS)}.")
+    if precision not in PRECISIONS:
+        raise InputError(f"The precision {precision!r} is unknown. Use one of: {', '.join(PRECISIONS)}.")
+    if precision == "fp16" and set(formats) != {"coreml"}:
+        raise InputError("Only Core ML has fp16. Use --precision float: fp16 for Core ML, and fp32 for the others.")
+
+
+def check_target(target: Path, marker: str) -> None:
+    """Refuse to replace anything but an empty folder, or one of ours, which has the file `marker`."""
+    ours = (target / marker).is_file() and (target.suffix in (".gestlet", ".checkpoint") or b'"format_version"' in (target / marker).read_bytes())
+    if target.exists() and not ours and (target.is_file() or any(target.iterdir())):
+        raise InputError(f"{target} exists and was not written by Gestlet, so it is left alone. Choose another name.")
+    parent = next(folder for folder in target.resolve().parents if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise InputError(f"{target} cannot be written: {parent} is not a writable folder. Choose another place.")

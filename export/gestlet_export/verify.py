@@ -1,0 +1,68 @@
+"""Pass 5: run a written file on clips and on a long stream, against the float model."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from gestlet.arrays import Array
+from gestlet.clips import classify_clip
+from gestlet.engines import Engine
+from gestlet.stepper import Stepper, step_inputs
+from gestlet_export.job import Job
+
+MIN_AGREEMENT = 0.97
+
+
+@dataclass(frozen=True, slots=True)
+class Answers:
+    """What one engine says about a job's clips and stream."""
+
+    labels: list[str]
+    right: int
+    scores: Array
+    """[steps, classes], on the stream and then on blank input."""
+
+    @property
+    def accuracy(self) -> float:
+        return self.right / len(self.labels)
+
+
+def answers(engine: Engine, job: Job) -> Answers:
+    description = job.description
+    play = Stepper(engine, description).play
+    labels = [classify_clip(clip, play, description).label for _, clip in job.clips]
+    steps = play(job.stream) + play(description.input.blank(description.timing.frames + 2 * description.timing.hop))
+    right = sum(label == truth for label, (truth, _) in zip(labels, job.clips, strict=True))
+    return Answers(labels, right, np.stack([step.scores for step in steps]))
+
+
+def agreement(got: Answers, reference: Answers) -> float:
+    """The share of clips and of stream steps with the float model's label."""
+    return float(np.mean([*np.equal(got.labels, reference.labels), *(got.scores.argmax(1) == reference.scores.argmax(1))]))
+
+
+def loss(got: Answers, reference: Answers) -> str | None:
+    """What is wrong with `got`, in words, or None if it passes."""
+    if not np.isfinite(got.scores).all():
+        return "it gives scores that are not finite"
+    if reference.right - got.right > max(1, 0.01 * len(got.labels)):
+        return f"its accuracy falls from {reference.accuracy:.1%} to {got.accuracy:.1%}"
+    # A near tie in the float model may go either way; that is no loss.
+    chosen = np.take_along_axis(reference.scores, got.scores.argmax(1)[:, None], 1)[:, 0]
+    if (same := np.mean(chosen > reference.scores.max(1) - 0.02)) < MIN_AGREEMENT:
+        return f"it agrees with the float model on only {same:.1%} of a stream's steps"
+    return None
+
+
+def step_times_ms(engines: list[Engine], job: Job) -> list[float]:
+    """The time of a step in the quickest of nine rounds. The engines take turns, so that a busy machine slows all alike."""
+    steps = np.ascontiguousarray(step_inputs(job.stream, job.description.timing)[:20, None])
+    state, spent = np.zeros((1, job.description.state_size), np.float32), np.zeros((9, len(engines)))
+    for times in spent:
+        for index, engine in enumerate(engines):
+            began = time.perf_counter()
+            for step in steps:
+                engine(step, state)
+            times[index] = (time.perf_counter() - began) / len(steps) * 1e3
+    return [float(column.min()) for column in spent.T]

@@ -1,0 +1,5 @@
+"""`python -m gestlet` is the `gestlet` command."""
+
+from gestlet.cli.main import main
+
+main()

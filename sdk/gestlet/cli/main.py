@@ -1,0 +1,53 @@
+"""Gathers the verbs, and turns a user's mistake into one message and exit code 2."""
+
+import errno
+import sys
+from typing import Annotated
+
+import typer
+
+from gestlet.cli import output, verbs
+from gestlet.errors import GestletError
+from gestlet.version import __version__
+
+_OWN = {"classify": verbs.classify, "run": verbs.run, "inspect": verbs.inspect}
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        output.line(f"gestlet {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Gesture, sign and action recognition for small devices."""
+
+
+def build_app(verb: str | None) -> typer.Typer:
+    """Only `verb` is imported, if it is one; other packages add theirs by entry point."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_root)
+    if verb not in _OWN:
+        from importlib import metadata
+
+        points = metadata.entry_points(group="gestlet.commands")
+        for point in points.select(name=verb) or points:
+            app.command(point.name)(point.load())
+    for name, command in _OWN.items():
+        app.command(name)(command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        build_app(next(iter(arguments), None))(arguments, prog_name="gestlet")
+    except GestletError as error:
+        output.note(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        remedy = "Free some space" if error.errno == errno.ENOSPC else "Check the path and its permissions"
+        output.note(f"Error: {error}. {remedy}, and run the command again.")
+        sys.exit(2)

@@ -1,0 +1,27 @@
+"""Arguments and options that several verbs share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gestlet.data.keypoint_files import BareArrays
+from gestlet.engines import Backend
+from gestlet.errors import InputError
+from gestlet.skeletons import NAMED
+from gestlet.tracking import TrackerName
+
+BundleArgument = Annotated[str, Argument(help="A .gestlet folder, or the word starter.")]
+JsonOption = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
+BackendOption = Annotated[Backend, Option(help="The runtime; the bundle must hold its format.")]
+SensitivityOption = Annotated[float, Option(help="From 0 (fewer false events) to 1 (fewer misses).")]
+TrackerOption = Annotated[TrackerName, Option(help="mediapipe uses Google's package, which reports to Google.")]
+LayoutOption = Annotated[str | None, Option(help=f"The joints of bare .npy files: {', '.join(NAMED)}.")]
+FpsOption = Annotated[float | None, Option(help="The frame rate of bare .npy files.")]
+
+
+def bare_arrays(layout: str | None, fps: float | None) -> BareArrays | None:
+    if layout is None and fps is None:
+        return None
+    if layout is None or fps is None:
+        raise InputError("Bare arrays need both --layout and --fps.")
+    return BareArrays(layout=layout, fps=fps)

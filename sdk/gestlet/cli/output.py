@@ -1,0 +1,83 @@
+"""Results go to standard output; progress and notices to standard error. Users' text is never markup."""
+
+import json
+import re
+import shlex
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from gestlet.progress import Progress
+
+T = TypeVar("T")
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def _printable(text: str) -> str:
+    """A label or file name must not be able to steer the terminal."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def line(text: str) -> None:
+    print(_printable(text), flush=True)
+
+
+def note(text: str) -> None:
+    print(_printable(text), file=sys.stderr, flush=True)
+
+
+def emit(value: object) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    drawn = Table(*map(_printable, header), box=None, pad_edge=False)
+    for row in rows:
+        drawn.add_row(*map(_printable, row))
+    Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200).print(drawn)
+
+
+def command(*words: object) -> str:
+    return shlex.join(["gestlet", *map(str, words)])
+
+
+def size_text(size_bytes: float) -> str:
+    return f"{size_bytes / 1e6:.2f} MB"
+
+
+def figures_text(figures: Mapping[str, float | None]) -> str:
+    """Accuracy and event figures in one line, leaving out those that are None."""
+    templates = {
+        "accuracy": "{accuracy:.1%} of {clips} clips named rightly",
+        "detection_rate": "{detection_rate:.1%} of {gestures} gestures detected",
+        "false_per_gesture": "{false_per_gesture:.3f} false events per gesture",
+        "false_per_hour": "{false_per_hour:.1f} false events per hour, in {hours:.3f} hours",
+        "delay_p95_s": "delay after the end {delay_median_s:.2f} s (median), {delay_p95_s:.2f} s (p95)",
+    }
+    return "; ".join(template.format(**figures) for key, template in templates.items() if figures.get(key) is not None)
+
+
+class ConsoleProgress(Progress):
+    """A bar on a terminal, and a line every ten seconds in a log."""
+
+    def track(self, items: Iterable[T], title: str, total: int) -> Iterator[T]:
+        if sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import track
+
+            yield from track(items, title, total=total, console=Console(file=sys.stderr), refresh_per_second=2)
+            return
+        due_s = 0.0
+        for done, item in enumerate(items):
+            if time.monotonic() >= due_s:
+                note(f"{title}: {done}/{total}")
+                due_s = time.monotonic() + 10
+            yield item
+
+    def note(self, text: str) -> None:
+        note(text)

@@ -1,0 +1,31 @@
+"""Feeds a whole source to a recognizer."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from gestlet.data.keypoint_files import BareArrays, is_keypoint_file, read_keypoints
+from gestlet.inputs import VideoInput
+from gestlet.reading import points_clip
+from gestlet.recognizer import Recognizer
+from gestlet.results import Result
+from gestlet.sources import Frame, frames
+
+
+def play_source(
+    recognizer: Recognizer, source: int | str | Path, *, bare: BareArrays | None = None, for_display: bool = False
+) -> Iterator[tuple[Frame | None, Result]]:
+    """Yield each frame, or None for each skeleton of a keypoint file, with its result.
+
+    Unless the frames are `for_display`, a camera is asked for no more than the model reads.
+    """
+    spec = recognizer.description.input
+    if not isinstance(source, int) and is_keypoint_file(path := Path(source)):
+        clip = points_clip(read_keypoints(path, bare), spec, path)
+        for time_s, points in zip(clip.times_s.tolist(), clip.data, strict=True):
+            yield None, recognizer.push_keypoints(points, time_s)
+        return
+    small = isinstance(spec, VideoInput) and not for_display and source == "picamera"
+    with closing(frames(source, size=(320, 240) if small else (640, 480), gray=small)) as stream:
+        for frame in stream:
+            yield frame, recognizer.push_frame(frame)

@@ -1,0 +1,41 @@
+"""Picks what export calibrates and verifies on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from gestlet.arrays import Array
+from gestlet.clips import Clip
+from gestlet.spans import NONE
+from gestlet_training.plan import Split
+from gestlet_training.streams.sampler import Sampler
+from gestlet_training.takes import Take
+
+_MIN_CLIPS, _MAX_CLIPS = 4, 40
+_MAX_CLIP_S = 20
+
+
+def drawn_ticks(sampler: Sampler, rng: Generator, count: int) -> list[Array]:
+    """Streams that add up to at least `count` ticks."""
+    streams: list[Array] = []
+    while sum(map(len, streams)) < count:
+        streams.append(sampler.draw(rng).ticks)
+    return streams
+
+
+def verification_clips(split: Split, rng: Generator) -> tuple[list[tuple[str, Clip]], bool]:
+    """Labelled clips, and whether the model has seen none of them. A small data set cannot spare any."""
+    unseen = _clips(split.reserved, rng)
+    return (unseen, True) if len(unseen) >= _MIN_CLIPS else (_clips(split.held_out or split.fitted, rng), False)
+
+
+def _clips(takes: Sequence[Take], rng: Generator) -> list[tuple[str, Clip]]:
+    spans = [(take, span) for take in takes for span in take.spans]
+    clips = []
+    for take, span in (spans[index] for index in rng.permutation(len(spans))[:_MAX_CLIPS]):
+        clip = take.open()
+        end_s = min(span.end_s, span.start_s + _MAX_CLIP_S) if span.label == NONE else span.end_s
+        first, last = clip.nearest(np.array([span.start_s - 0.3, end_s + 0.3]))
+        clips.append((span.label, Clip(clip.times_s[first : last + 1] - clip.times_s[first], np.array(clip.data[first : last + 1]))))
+    return clips

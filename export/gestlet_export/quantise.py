@@ -48,9 +48,10 @@ class _Int8(Quantizer):  # type: ignore[misc]
                 inputs = dict.fromkeys(node.args, self._activation)
             else:
                 continue
-            # Observe after the ReLU, so that no levels are spent on what it cuts off.
+            # Observe after the ReLU, so that no levels are spent on what it cuts off. After a linear layer,
+            # ONNX Runtime would then leave the layer in float.
             users = list(node.users)
-            last = users[0] if len(users) == 1 and users[0].target in _ACTIVATIONS else node
+            last = users[0] if not is_linear and len(users) == 1 and users[0].target in _ACTIVATIONS else node
             node.meta[_ANNOTATION] = QuantizationAnnotation(input_qspec_map=inputs, _annotated=True)
             last.meta.setdefault(_ANNOTATION, QuantizationAnnotation(_annotated=True)).output_qspec = self._activation
             if not is_linear:

@@ -78,6 +78,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "conv": _conv,
     "dequantize": lambda input, scale, zero_point=0, axis=None: (input - _along(zero_point, input, axis)) * _along(scale, input, axis),
     "expand_dims": lambda x, axes: np.expand_dims(x, tuple(axes)),
+    "fill_like": lambda ref_tensor, value: np.full_like(ref_tensor, value),
     "identity": lambda x: x,
     "layer_norm": _layer_norm,
     "linear": lambda x, weight, bias=0: x @ weight.T + bias,

@@ -1,0 +1,51 @@
+"""Made-up input to time a bundle on, where no recording is given. It needs only NumPy."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from gestlet.arrays import Array
+from gestlet.inputs import KeypointInput
+from gestlet.sources import frames
+
+WIDTH, HEIGHT, RATE = 640, 480, 30
+_COUNT = 60
+
+
+def moving_bar() -> list[Array]:
+    """Two seconds of RGB frames, in which a bright bar crosses a noisy room and comes back."""
+    rng = np.random.default_rng(0)
+    room = rng.integers(40, 110, (HEIGHT // 40, WIDTH // 40, 3), np.uint8).repeat(40, 0).repeat(40, 1)
+    pictures = [room + rng.integers(0, 4, room.shape, np.uint8) for _ in range(_COUNT)]
+    for index, picture in enumerate(pictures):
+        left = round(290 + 220 * np.sin(2 * np.pi * index / _COUNT))
+        picture[180:, left : left + 60] = 200
+    return pictures
+
+
+def drifting_points(spec: KeypointInput) -> list[Array]:
+    rng, shape = np.random.default_rng(0), (len(spec.skeleton), spec.axes)
+    return list((rng.normal(0, 1, shape) + rng.normal(0, 0.02, (_COUNT, *shape)).cumsum(0)).astype(np.float32))
+
+
+def recorded(path: Path, seconds: float = 10) -> list[Array]:
+    """The start of a video as RGB frames of 640×480 at 30 fps, by nearest pixel and frame."""
+    pictures: list[Array] = []
+    with closing(frames(path)) as source:
+        for frame in source:
+            if frame.time_s > seconds:
+                break
+            height, width = frame.pixels.shape[:2]
+            picture = frame.pixels[np.arange(HEIGHT) * height // HEIGHT][:, np.arange(WIDTH) * width // WIDTH]
+            pictures += [picture.copy() for _ in range(round(frame.time_s * RATE) + 1 - len(pictures))]
+    return pictures
+
+
+def there_and_back(items: list[Array]) -> Iterator[tuple[Array, float]]:
+    """The items and their times at 30 fps for ever, forwards and backwards in turn so that nothing jumps."""
+    index, order = 0, items + items[-2:0:-1]
+    while True:
+        yield order[index % len(order)], index / RATE
+        index += 1

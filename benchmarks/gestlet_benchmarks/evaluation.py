@@ -15,11 +15,12 @@ from gestlet.errors import InputError
 from gestlet.progress import Progress
 from gestlet.reading import points_clip
 from gestlet.recognizer import Recognizer
-from gestlet.results import Event, Result
+from gestlet.results import Result
 from gestlet.scoring import LEAD_S, TAIL_S, EventScore
 from gestlet.sources import Frame, frames
 from gestlet.spans import NONE, Span
 from gestlet_benchmarks.held_frames import held, held_points, lead_times, tail_times
+from gestlet_benchmarks.thresholds import Scored
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,13 +32,9 @@ class Outcome:
     """What `classify` said of a trimmed clip."""
     confidence: float
     """The score that `classify` gave to the true label."""
-    events: list[Event]
-    spans: Sequence[Span]
-    duration_s: float
-    """Of the stream, with any held frames."""
-    step_times_s: Array
-    scores: Array
-    """[steps, classes], to try other thresholds on."""
+    events: list[tuple[str, float]]
+    """The label and time of each."""
+    stream: Scored
 
 
 def evaluate(recognizer: Recognizer, items: Sequence[Item], bare: BareArrays | None = None, progress: Progress | None = None) -> list[Outcome]:
@@ -68,19 +65,16 @@ def _outcome(recognizer: Recognizer, item: Item, bare: BareArrays | None) -> Out
     if item.label and (item.label != NONE or (description.has_none_clips and end_s <= MAX_CLIP_S)):
         answer = recognizer.classify(clip if item.holds_keypoints else item.path)
         named, confidence = answer.label, answer.scores[item.label]
-    return Outcome(
-        item=item,
-        named=named,
-        confidence=confidence,
-        events=events,
-        spans=[Span(item.label, 0, end_s)] if item.label and item.label != NONE else item.spans,
-        duration_s=last_s + LEAD_S * bool(item.label),
-        step_times_s=np.array(times_s),
-        scores=np.array(scores, np.float32).reshape(-1, len(description.labels)),
+    stream = Scored(
+        np.array(scores, np.float32).reshape(-1, len(description.labels)),
+        np.array(times_s),
+        [Span(item.label, 0, end_s)] if item.label and item.label != NONE else item.spans,
+        last_s + LEAD_S * bool(item.label),
     )
+    return Outcome(item=item, named=named, confidence=confidence, events=events, stream=stream)
 
 
-def _record(results: Iterator[tuple[float, Result]]) -> tuple[list[Event], list[float], list[Array], float]:
+def _record(results: Iterator[tuple[float, Result]]) -> tuple[list[tuple[str, float]], list[float], list[Array], float]:
     events, times_s, scores, latest, time_s = [], [], [], None, 0.0
     for time_s, result in results:
         if result.scores is not latest:  # a step has run
@@ -88,7 +82,7 @@ def _record(results: Iterator[tuple[float, Result]]) -> tuple[list[Event], list[
             times_s.append(time_s)
             scores.append(np.fromiter(latest.values(), np.float32))
         if result.event:
-            events.append(result.event)
+            events.append((result.event.label, time_s))
     return events, times_s, scores, time_s
 
 
@@ -108,7 +102,7 @@ def _held_video(item: Item) -> Iterator[Frame]:
 def figures(outcomes: Sequence[Outcome]) -> dict[str, float | None]:
     score = EventScore()
     for outcome in outcomes:
-        score.add([(event.label, event.time_s) for event in outcome.events], outcome.spans, outcome.duration_s)
+        score.add(outcome.events, outcome.stream.spans, outcome.stream.duration_s)
     right = [outcome.named == outcome.item.label for outcome in outcomes if outcome.named]
     return {"clips": len(right), "accuracy": float(np.mean(right)) if right else None} | score.figures()
 
@@ -117,8 +111,8 @@ def class_figures(outcomes: Sequence[Outcome], label: str) -> dict[str, float | 
     """The figures of one class: its clips, its true gestures, and the events that bear its name."""
     score = EventScore()
     for outcome in outcomes:
-        events = [(event.label, event.time_s) for event in outcome.events if event.label == label]
-        score.add(events, [span for span in outcome.spans if span.label == label], outcome.duration_s)
+        events = [event for event in outcome.events if event[0] == label]
+        score.add(events, [span for span in outcome.stream.spans if span.label == label], outcome.stream.duration_s)
     clips = figures([outcome for outcome in outcomes if outcome.item.label == label])
     return clips | score.figures()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 @contextmanager
-def staged(target: Path) -> Iterator[Path]:
+def staged(target: Path, *, replace: bool = True) -> Iterator[Path]:
     """Yield a free path beside `target`. What the block writes there then takes the target's place."""
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -21,6 +21,8 @@ def staged(target: Path) -> Iterator[Path]:
             if path.is_file():
                 with path.open("rb+") as file:
                     os.fsync(file.fileno())
+        if not replace:
+            target.touch(exist_ok=False)  # claims the name, or raises if another process has just taken it
         if target.is_dir():
             target.rename(old)  # a folder cannot be renamed over another
         fresh.replace(target)

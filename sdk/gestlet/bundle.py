@@ -18,6 +18,12 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def beside(bundle: Path, suffix: str) -> Path:
+    """The path of a file that belongs to `bundle` and must not ship in it: X.checkpoint for X.gestlet."""
+    bundle = bundle if bundle.name not in ("", "..") else bundle.resolve()
+    return bundle.with_name(f"{bundle.name.removesuffix('.gestlet')}.{suffix}")
+
+
 @dataclass(frozen=True, slots=True)
 class Bundle:
     path: Path

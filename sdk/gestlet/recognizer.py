@@ -44,7 +44,7 @@ class Recognizer:
         self._allowed = frozenset(self.labels if labels is None else [labels] if isinstance(labels, str) else labels)
         if unknown := sorted(self._allowed - {NONE, *self.labels}):
             raise InputError(f"{bundle.path} has no gesture {unknown[0]!r}; it has {', '.join(self.labels)}.")
-        self._layout, self._tracker_name = layout, tracker
+        self.layout, self._tracker_name = layout, tracker
         self._tracker: Tracker | None = None
         self._clock = Clock(description.timing.interval_s)
         self._trigger = Trigger(description.trigger.at_sensitivity(sensitivity))
@@ -94,9 +94,9 @@ class Recognizer:
 
     def push(self, pixels: Array, time_s: float) -> Result:
         """Take the next frame: uint8, by default RGB [H, W, 3]. The caller may reuse the buffer afterwards."""
-        self._layout.picture_size(pixels)
+        self.layout.picture_size(pixels)
         filled = self._advance(time_s)
-        return self._feed(self._see(pixels, self._layout, time_s), filled, time_s) if filled else self._quiet
+        return self._feed(self._see(pixels, self.layout, time_s), filled, time_s) if filled else self._quiet
 
     def push_frame(self, frame: Frame) -> Result:
         """Like `push(frame.pixels, frame.time_s)`, but frames that the clock skips are never converted."""
@@ -105,8 +105,8 @@ class Recognizer:
             return self._quiet
         layout = Layout(
             pixel_format=frame.layout.pixel_format,
-            rotation=(frame.layout.rotation + self._layout.rotation) % 360,
-            mirrored=self._layout.mirrored,
+            rotation=(frame.layout.rotation + self.layout.rotation) % 360,
+            mirrored=self.layout.mirrored,
         )
         return self._feed(self._see(frame.stored, layout, frame.time_s), filled, frame.time_s)
 
@@ -137,7 +137,7 @@ class Recognizer:
         filled = self._advance(time_s)
         if not filled:
             return self._quiet
-        return self._feed(keypoints.with_presence(keypoints.upright(points, spec.skeleton, self._layout)), filled, time_s)
+        return self._feed(keypoints.with_presence(keypoints.upright(points, spec.skeleton, self.layout)), filled, time_s)
 
     def classify(self, path: str | os.PathLike[str] | Clip, *, bare: BareArrays | None = None) -> Classification:
         """Name the gesture in a trimmed video or keypoint file. The live stream is left as it is."""

@@ -40,11 +40,11 @@ def train(
     if estimate:
         output.note(f"Estimate, from holding out {trained.held_out}:\n  {output.figures_text(estimate)}")
     if as_json:
-        paths = {"bundle": str(trained.bundle), "checkpoint": str(trained.checkpoint)}
+        paths = {name: str(getattr(trained, name)) for name in ("bundle", "checkpoint", "report")}
         output.emit(asdict(trained) | paths | {"description": description.to_json()})
     else:
         _show_formats(trained.formats)
-    output.note(f"Wrote {trained.bundle} and {trained.checkpoint}. Next: {output.command('run', trained.bundle, 'SOURCE')}")
+    output.note(f"Wrote {trained.bundle}, {trained.checkpoint} and {trained.report}.\nNext: {output.command('run', trained.bundle, 'SOURCE')}")
 
 
 def export(

@@ -1,5 +1,6 @@
 """The training loop, for every model."""
 
+import copy
 import math
 import time
 from collections.abc import Sequence
@@ -31,16 +32,15 @@ from gestlet_training.takes import Take
 from gestlet_training.validation import validate
 
 _HELD_OUT_UNTIL = 0.6
-"""The share of training after which thresholds are chosen and the held-out takes join the fit."""
+"""The share of training after which the held-out takes join the fit."""
 _SAVE_EVERY_S = 10
 
 
 @dataclass(frozen=True, slots=True)
 class Fitted:
     network: Network
-    description: Description
-    estimate: dict[str, float | None]
-    """Figures on the held-out takes, before the model had seen them; empty if none could be spared."""
+    unexposed: Network
+    """As it was before the held-out takes joined the fit."""
 
 
 def count_updates(recipe: Recipe, takes: Sequence[Take], epochs: int | None) -> int:
@@ -66,11 +66,11 @@ def fit(
     optimiser = Optimiser(network.train(), steps=updates, rate=recipe.rate, decay=recipe.decay, slow=pretrained)
     averaged = optimiser.average
     assert isinstance(averaged, Network)
-    estimate: dict[str, float | None] = {}
+    unexposed = copy.deepcopy(averaged)
     if resume_file.is_file():
         saved = torch.load(resume_file, weights_only=True)
         optimiser.load_state_dict(saved)
-        description, estimate = replace(description, trigger=TriggerSettings(**saved["trigger"])), saved["estimate"]
+        unexposed.load_state_dict(saved["unexposed"])
         progress.note(f"Resuming an interrupted training at update {optimiser.done} of {updates}.")
     turn = max(int(updates * _HELD_OUT_UNTIL), 1)
     returning = [take for take in split.held_out if take not in split.reserved]
@@ -78,16 +78,16 @@ def fit(
     saved_s = time.monotonic()
     for update in progress.track(range(optimiser.done, updates), "Training", updates - optimiser.done):
         rng = np.random.default_rng([seed, update])
-        if update == turn and split.held_out:
-            description, estimate = validate(player(averaged, timing), description, split.held_out, rng)
+        if update == turn:
+            unexposed.load_state_dict(averaged.state_dict())
         torch.manual_seed(int(rng.integers(1 << 62)))
         batch = collate([samplers[update >= turn].draw(rng) for _ in range(recipe.streams)], description.labels, timing)
         optimiser.update(stream_loss(network.read(network.encode(batch.inputs), batch.lengths, _focus(batch)), batch))
         if time.monotonic() - saved_s > _SAVE_EVERY_S or optimiser.done == updates:
             with staged(resume_file) as path, path.open("wb") as file:
-                torch.save(optimiser.state_dict() | {"trigger": asdict(description.trigger), "estimate": estimate}, file)
+                torch.save(optimiser.state_dict() | {"unexposed": unexposed.state_dict()}, file)
             saved_s = time.monotonic()
-    return Fitted(averaged, description, estimate)
+    return Fitted(averaged, unexposed)
 
 
 def _prepare(network: Network, description: Description, takes: Sequence[Take]) -> torch.nn.Module | None:

@@ -26,7 +26,8 @@ def choose_timing(takes: Sequence[Take], spec: Input, max_window: int = MAX_WIND
     if isinstance(spec, VideoInput):
         frames, hop, interval_s = 4, 3, min(max(round(30 * typical_s / 27), 2), 4) / 30
     else:
-        frames, hop, interval_s = 1, 1, TRACKING_INTERVAL_S if spec.tracking or short_s > 0.6 else 1 / 20
+        rate = 20 if short_s < 0.6 else 15 if short_s < 1.2 else 10
+        frames, hop, interval_s = 1, 1, TRACKING_INTERVAL_S if spec.tracking else 1 / rate
     window = min(max(math.ceil((1.2 * long_s + 0.5) / (interval_s * hop)), 16), max_window)
     return Timing(interval_s=interval_s, frames=frames, hop=hop, window=window, typical_s=round(typical_s, 3))
 

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 import torch
 
-from gestlet.bundle import MANIFEST
+from gestlet.bundle import MANIFEST, beside
 from gestlet.cache import cache_folder
 from gestlet.data.dataset import Item, gesture_labels
 from gestlet.errors import InputError
@@ -30,13 +30,17 @@ from gestlet_training.plan import choose_timing, split_takes
 from gestlet_training.settings import Settings
 from gestlet_training.streams.sampler import Sampler
 from gestlet_training.takes import Material, load_material
-from gestlet_training.validation import usual_trigger
+from gestlet_training.validation import usual_trigger, validate
+from gestlet_training.playing import player
+from gestlet_benchmarks.evaluation import Outcome, figures
+from gestlet_benchmarks.report.page import write_report
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Trained:
     bundle: Path
     checkpoint: Path
+    report: Path
     description: Description
     parameters: int
     held_out: str | None
@@ -44,15 +48,11 @@ class Trained:
     formats: list[Row]
 
 
-def checkpoint_path(bundle: Path) -> Path:
-    return bundle.with_name(f"{bundle.name.removesuffix('.gestlet')}.checkpoint")
-
-
 def train(items: list[Item], bundle: Path, settings: Settings, progress: Progress | None = None) -> Trained:
     """Train on `items`, as `list_dataset` gives them. Run again after an interruption, it resumes."""
     progress = progress or Progress()
     check_target(bundle, MANIFEST)
-    check_target(checkpoint_path(bundle), INDEX)
+    check_target(beside(bundle, "checkpoint"), INDEX)
     if not (labels := gesture_labels(items)):
         raise InputError("The data holds no gesture, only `none`. Add a folder of clips for each gesture.")
     _tune_process()
@@ -80,28 +80,36 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
     )
     resume_file, updates = _resume_file(material, settings), count_updates(recipe, takes, settings.epochs)
     fitted = fit(network, description, split, recipe, updates=updates, seed=settings.seed, resume_file=resume_file, progress=progress)
+    outcomes: list[Outcome] = []
+    if split.held_out:
+        description, outcomes = validate(player(fitted.unexposed, timing), description, split.held_out, rng)
     clips, unseen = samples.verification_clips(split, rng)
     if not unseen:
         progress.note("No clips could be spared for good, so export checks its files on clips that were trained on.")
     checkpoint = Checkpoint(
         network=fitted.network,
-        description=fitted.description,
+        description=description,
         switches=settings.switches,
         calibration=samples.drawn_ticks(Sampler(split.fitted, spec, timing), rng, 250 * timing.hop),
         clips=clips,
         stream=np.concatenate(samples.drawn_ticks(Sampler(split.held_out or takes, spec, timing), rng, 1000)),
         tracker_models=material.tracker_models,
     )
-    checkpoint.save(checkpoint_path(bundle))
+    checkpoint.save(beside(bundle, "checkpoint"))
     rows = export_bundle(checkpoint.job(), bundle, progress=progress)
+    opened = {take.item.path / take.item.name: take.open for take in takes}
+    basis = f"Held out from training: {split.how}." if outcomes else "There were too few clips to hold any out."
+    report = beside(bundle, "report.html")
+    write_report(report, f"Training {bundle.name}", basis, description, outcomes, lambda item: opened[item.path / item.name]())
     resume_file.unlink(missing_ok=True)
     return Trained(
         bundle=bundle,
-        checkpoint=checkpoint_path(bundle),
-        description=fitted.description,
+        checkpoint=beside(bundle, "checkpoint"),
+        report=report,
+        description=description,
         parameters=sum(weight.numel() for weight in network.parameters()),
-        held_out=split.how if fitted.estimate else None,
-        estimate=fitted.estimate,
+        held_out=split.how if outcomes else None,
+        estimate=figures(outcomes) if outcomes else {},
         formats=rows,
     )
 

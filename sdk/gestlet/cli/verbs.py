@@ -20,7 +20,7 @@ from gestlet.cli.options import (
     bare_arrays,
 )
 from gestlet.errors import BundleError, InputError
-from gestlet.playback import play_source
+from gestlet.cli.watching import watch
 from gestlet.recognizer import Recognizer
 from gestlet.results import Event
 
@@ -51,13 +51,6 @@ def classify(
     raise Exit(2 * failed)
 
 
-def show_event(event: Event, as_json: bool) -> None:
-    if as_json:
-        output.emit({key: value if key == "label" else round(value, 4) for key, value in asdict(event).items()})
-    else:
-        output.line(f"{event.time_s:8.2f} s  {event.label} ({event.score:.2f})")
-
-
 def run(
     bundle: BundleArgument,
     source: Annotated[str, Argument(help="A video or keypoint file, a camera index, picamera, or a URL.")],
@@ -66,6 +59,9 @@ def run(
     label: Annotated[list[str] | None, Option(help="Let only this gesture fire; may be repeated.")] = None,
     rotation: Annotated[int, Option(help="Degrees clockwise that turn the picture upright.")] = 0,
     mirrored: Annotated[bool, Option("--mirrored", help="The source shows a mirror image.")] = False,
+    show: Annotated[bool, Option("--show", help="Draw scores and events in a window; q closes it.")] = False,
+    save: Annotated[Path | None, Option(help="Write the same picture to a new .mp4 file.")] = None,
+    save_false: Annotated[Path | None, Option(metavar="DATA", help="Save each event as a clip in DATA/none.")] = None,
     tracker: TrackerOption = "litert",
     layout: LayoutOption = None,
     fps: FpsOption = None,
@@ -76,9 +72,7 @@ def run(
         bundle, backend=backend, sensitivity=sensitivity, labels=label or None, rotation=rotation, mirrored=mirrored, tracker=tracker
     )
     with recognizer:
-        for _, result in play_source(recognizer, parse_source(source), bare=bare_arrays(layout, fps)):
-            if result.event:
-                show_event(result.event, as_json)
+        watch(recognizer, parse_source(source), as_json=as_json, bare=bare_arrays(layout, fps), show=show, save=save, save_false=save_false)
 
 
 def parse_source(text: str) -> int | str:

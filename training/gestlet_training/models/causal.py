@@ -6,6 +6,18 @@ from torch import Tensor, nn
 MAX_WINDOW = 96
 _DILATIONS = (1, 3, 9)
 _HEADS = 4
+_HIDDEN = -1e4
+
+
+class ChannelDropout(nn.Module):
+    """Drops the same channels all through a stream [B, T, C], which draws a T-th of the random numbers."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.rate = rate
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * nn.functional.dropout(torch.ones_like(x[:, :1]), self.rate) if self.training and self.rate else x
 
 
 class DilatedConvolution(nn.Module):
@@ -14,10 +26,11 @@ class DilatedConvolution(nn.Module):
     def __init__(self, width: int, dilation: int, dropout: float) -> None:
         super().__init__()
         self.past_shape = (2 * dilation, width)
-        self.norm, self.mix, self.drop = nn.LayerNorm(width), nn.Linear(3 * width, width), nn.Dropout(dropout)
+        self.norm, self.mix, self.drop = nn.LayerNorm(width), nn.Linear(3 * width, width), ChannelDropout(dropout)
 
-    def forward(self, x: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, x: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor]:
         steps, dilation = x.shape[1], self.past_shape[0] // 2
+        past = x.new_zeros(len(x), *self.past_shape) if past is None else past
         now = self.norm(x).relu()
         known = torch.cat([past, now], 1)
         taps = torch.cat([known[:, :steps], known[:, dilation : dilation + steps], now], 2)
@@ -34,7 +47,7 @@ class WindowAttention(nn.Module):
         super().__init__()
         self.past_shape = (window - 1, 2 * width)
         self.norm, self.project = nn.LayerNorm(width), nn.Linear(width, 3 * width)
-        self.merge, self.drop = nn.Linear(width, width), nn.Dropout(dropout)
+        self.merge, self.drop = nn.Linear(width, width), ChannelDropout(dropout)
         self.feed = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
@@ -42,9 +55,10 @@ class WindowAttention(nn.Module):
         slopes = 0.4 * 0.35 ** torch.arange(_HEADS)
         self.age_bias = nn.Parameter(-slopes[:, None] * torch.arange(MAX_WINDOW))
 
-    def forward(self, x: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, x: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor]:
         batch, steps, width = x.shape
-        kept = self.past_shape[0]
+        bias = self._bias_from_start(steps) if past is None else self.age_bias[:, None, : self.past_shape[0] + 1].flip(2)
+        past = x.new_zeros(batch, 1, 2 * width) if past is None else past
         projected = self.project(self.norm(x))
         known = torch.cat([past, projected[..., width:]], 1)
 
@@ -52,17 +66,18 @@ class WindowAttention(nn.Module):
             return part.reshape(batch, -1, _HEADS, width // _HEADS).transpose(1, 2)
 
         query = by_head(projected[..., :width]) * (width // _HEADS) ** -0.5
-        weights = query @ by_head(known[..., :width]).transpose(2, 3) + self._bias(steps, kept)
+        weights = query @ by_head(known[..., :width]).transpose(2, 3) + bias
         attended = (weights.softmax(-1) @ by_head(known[..., width:])).transpose(1, 2).reshape(x.shape)
         x = x + self.drop(self.merge(attended))
         return x + self.drop(self.feed(x)), known[:, steps:]
 
-    def _bias(self, steps: int, kept: int) -> Tensor:
-        if steps == 1:
-            return self.age_bias[:, None, : kept + 1].flip(2)
-        slots = torch.arange(steps + kept, device=self.age_bias.device)
-        age = slots[kept:, None] - slots
-        return self.age_bias[:, age.clamp(0, kept)] - 1e4 * ((age < 0) | (age > kept))
+    def _bias_from_start(self, steps: int) -> Tensor:
+        """[heads, T, 1 + T]. The blank steps before the start are all alike, so one column weighs as they all do."""
+        window = self.past_shape[0] + 1
+        bias = nn.functional.pad(self.age_bias[:, :window], (0, steps), value=_HIDDEN)
+        before_start = bias.flip(1).logcumsumexp(1).flip(1)[:, 1 : steps + 1, None]
+        by_age = nn.functional.pad(bias[:, :steps], (steps - 1, 0), value=_HIDDEN)
+        return torch.cat([before_start, by_age.unfold(1, steps, 1).flip(2)], 2)
 
 
 class CausalHead(nn.Module):
@@ -78,10 +93,9 @@ class CausalHead(nn.Module):
         self.layers, self.norm = nn.ModuleList(layers), nn.LayerNorm(width)
 
     def forward(self, x: Tensor, pasts: list[Tensor] | None = None) -> tuple[Tensor, list[Tensor]]:
-        """`pasts` is what the call before returned; without it the streams start here."""
-        pasts = pasts or [x.new_zeros(len(x), *shape) for shape in self.past_shapes]
+        """Either whole streams, or one step with `pasts`: zeros of `past_shapes`, then what the last call returned."""
         kept = []
-        for layer, past in zip(self.layers, pasts, strict=True):
+        for layer, past in zip(self.layers, pasts or [None] * len(self.layers), strict=True):
             x, past = layer(x, past)
             kept.append(past)
         return self.norm(x), kept

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 
 from gestlet_training.models.causal import CausalHead
 
+_ROWS = 12
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -81,11 +83,18 @@ class CausalNetwork(Network):
         previous = codes.roll(1, 0).index_fill(0, starts, 0)
         features = self.embed(codes, previous)
         streams = list(rows.split(lengths))
-        if self.training and torch.rand(()) < 0.5:
+        if self.training:
             # Live, a gesture follows other movement; a clip is classified from a blank state. Teach both.
-            streams = [torch.cat(streams[first : first + 3]) for first in range(0, len(streams), 3)]
-        grid = nn.utils.rnn.pad_sequence(streams, batch_first=True, padding_value=-1)
-        return Reading(rows, self.readout(self.head(features[grid])[0][grid >= 0]))
+            streams = [streams[at] for at in (torch.tensor(lengths) * (0.3 + torch.rand(len(lengths)))).argsort()]
+            short, alone = streams[: len(streams) * 5 // 8], streams[len(streams) * 5 // 8 :]
+            streams = sorted(alone + [torch.cat(short[at : at + 2]) for at in range(0, len(short), 2)], key=len)
+        outputs = []
+        for first in range(0, len(streams), _ROWS):  # streams of like length go together, to waste little on padding
+            grid = nn.utils.rnn.pad_sequence(streams[first : first + _ROWS], batch_first=True, padding_value=-1)
+            grid = nn.functional.pad(grid, (0, -grid.shape[1] % 8), value=-1)  # fewer shapes, fewer kernels to compile
+            padded = features.index_select(0, grid.flatten().clamp_min(0)).reshape(*grid.shape, -1)
+            outputs.append(self.head(padded)[0].flatten(0, 1).index_select(0, (grid.flatten() >= 0).nonzero()[:, 0]))
+        return Reading(torch.cat(streams), self.readout(torch.cat(outputs)))
 
     def step(self, code: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
         features, pasts = self.head(self.embed(code, state[0][0])[None], state[1:])

@@ -102,13 +102,13 @@ class PoseEncoder(nn.Module):
 class PoseMotion(nn.Module):
     """Adds how the joints moved within their part, the path of each part, and how the parts lie to each other."""
 
-    def __init__(self, encoder: PoseEncoder, axes: int, width: int, step_s: float, dropout: float) -> None:
+    def __init__(self, encoder: PoseEncoder, axes: int, width: int, step_s: float) -> None:
         super().__init__()
         self.sizes, self.axes, self.rate = encoder.sizes, axes, 1 / step_s
         shape, local, joints, centres, parts, _ = self.sizes
         features = shape + 2 * local + joints + centres * (1 + (parts > 1)) + parts
         self.norm = nn.BatchNorm1d(features, eps=1e-2)  # a large eps, since some features never vary in training
-        self.drop, self.project = nn.Dropout(dropout), nn.Linear(features, width)
+        self.project = nn.Linear(features, width)
 
     def forward(self, code: Tensor, previous: Tensor) -> Tensor:
         shape, local, present, centres, sizes, seen = code.split(self.sizes, 1)
@@ -125,5 +125,5 @@ class PoseMotion(nn.Module):
         if seen.shape[1] > 1:
             apart = (points(centres) - points(centres)[:, :1]) * (seen * seen[:, :1] / sizes[:, :1])[..., None]
             features.append((apart * 0.25).tanh())
-        embedded: Tensor = self.project(self.drop(self.norm(torch.cat([part.flatten(1) for part in features], 1))))
+        embedded: Tensor = self.project(self.norm(torch.cat([part.flatten(1) for part in features], 1)))
         return embedded

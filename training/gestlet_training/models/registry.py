@@ -46,7 +46,7 @@ def _video(plan: Blueprint) -> Network:
 
 def _pose_stream(plan: Blueprint) -> Network:
     encoder, width = PoseEncoder(plan.keypoints.skeleton, plan.keypoints.axes), 96
-    embed = PoseMotion(encoder, plan.keypoints.axes, width, plan.timing.step_s, dropout=0.1)
+    embed = PoseMotion(encoder, plan.keypoints.axes, width, plan.timing.step_s)
     window = plan.timing.window
     return CausalNetwork(encoder, embed, code=sum(encoder.sizes), width=width, window=window, classes=plan.classes, dropout=0.1)
 

@@ -1,0 +1,1 @@
+"""Shows and saves what a recognizer sees. Drawing needs the [camera] extra."""

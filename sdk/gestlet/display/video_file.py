@@ -1,0 +1,47 @@
+"""Writes MP4 files with true timestamps."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+
+from gestlet.arrays import Array
+from gestlet.atomic import staged
+
+_TICKS_PER_S = 90_000
+
+
+@contextmanager
+def video_writer(path: Path, quality: int = 20) -> Iterator[Callable[[Array, float], None]]:
+    """Yield a function that takes an RGB picture and its time. Lower `quality` is better (x264's CRF)."""
+    with av.open(f"file:{path}", "w", format="mp4") as container:
+        stream = container.add_stream("libx264", 30, options={"crf": str(quality), "preset": "veryfast", "bf": "0"})
+        stream.pix_fmt = "yuv420p"
+        stream.codec_context.time_base = time_base = Fraction(1, _TICKS_PER_S)
+        origin_s, last = 0.0, -1
+
+        def write(rgb: Array, time_s: float) -> None:
+            nonlocal origin_s, last
+            if last < 0:
+                stream.height, stream.width, origin_s = rgb.shape[0] // 2 * 2, rgb.shape[1] // 2 * 2, time_s
+            frame = av.VideoFrame.from_ndarray(rgb, "rgb24")
+            frame.time_base, frame.pts = time_base, (last := max(round((time_s - origin_s) * _TICKS_PER_S), last + 1))
+            container.mux(stream.encode(frame))
+
+        try:
+            yield write
+        finally:
+            if last >= 0:
+                container.mux(stream.encode(None))
+
+
+def save_new_clip(folder: Path, prefix: str, pictures: Iterable[tuple[Array, float]]) -> Path:
+    """Write `<prefix><n>.mp4` with the first free number. A file that exists is never touched."""
+    path = next(path for n in itertools.count(1) if not (path := folder / f"{prefix}{n}.mp4").exists())
+    with staged(path, replace=False) as fresh, video_writer(fresh) as write:
+        for rgb, time_s in pictures:
+            write(rgb, time_s)
+    return path

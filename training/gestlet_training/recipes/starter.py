@@ -1,0 +1,102 @@
+"""Builds the starter model from the pre-trained weights: `python -m gestlet_training.recipes.starter`.
+
+It sees rendered motion only, so that no recording's licence attaches to it.
+"""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import torch
+import typer
+from numpy.random import Generator
+from safetensors.torch import load_file
+
+from gestlet.bundle import STARTER
+from gestlet.clips import Clip
+from gestlet.inputs import VideoInput
+from gestlet.manifest import Description
+from gestlet.spans import NONE
+from gestlet_export.bundling import export_bundle
+from gestlet_training.checkpoint import Checkpoint
+from gestlet_training.models.hyperframe_sequence import PRETRAINED, SIZE, hyperframe_sequence
+from gestlet_training.models.network import Network
+from gestlet_training.playing import player
+from gestlet_training.recipes.pretrain import TIMING, RenderedBatches, fit_rendered
+from gestlet_training.rendering import scripts
+from gestlet_training.rendering.paths import SHAPES
+from gestlet_training.streams.rendered import rendered_stream
+from gestlet_training.streams.targets import Stream
+from gestlet_training.validation import choose_trigger, score_stream
+
+LABELS = (NONE, "circle", "down", "left", "right", "up")
+
+_GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {label: label for label in LABELS[2:]}
+# Diagonals, and polygons that a sloppy circle could be, are neither taught nor forbidden.
+_OTHERS = [name for name in SHAPES if name not in _GESTURES and not name.startswith(("up-", "down-", "box", "triangle"))]
+
+
+def starter_stream(rng: Generator) -> Stream:
+    kind = rng.random()
+    if kind < 0.28:
+        return rendered_stream(rng, scripts.idle_script(rng) if kind < 0.06 else None, TIMING, 3)
+    name = str(rng.choice(_OTHERS if kind < 0.38 else list(_GESTURES)))
+    stream = rendered_stream(rng, scripts.natural_script(rng, name), TIMING)
+    return replace(stream, spans=[replace(span, label=_GESTURES.get(name, NONE)) for span in stream.spans])
+
+
+def _pretrained() -> Network:
+    """The pre-trained network, with the read-out rows of the starter's classes."""
+    weights, known = load_file(PRETRAINED), [NONE, *SHAPES]
+    sources = [[known.index(name) for name in known if _GESTURES.get(name, name) == label] for label in LABELS]
+    rows = sources + [[len(known) + at for at in row] for row in sources] + [[-2], [-1]]
+    for name in ("readout.linear.weight", "readout.linear.bias"):
+        weights[name] = torch.stack([weights[name][row].mean(0) for row in rows])
+    network = hyperframe_sequence(classes=len(LABELS), window=TIMING.window, dropout=0)
+    network.load_state_dict(weights)
+    return network
+
+
+def main(
+    output: Annotated[Path, typer.Option("--output", "-o")] = STARTER,
+    checkpoint: Path = Path("starter.checkpoint"),
+    updates: int = 3000,
+    seed: int = 1,
+) -> None:
+    torch.manual_seed(seed)
+    *_, network = fit_rendered(_pretrained(), RenderedBatches(starter_stream, list(LABELS), seed), updates, 1.2e-3)
+    rng, play = np.random.default_rng(seed), player(network, TIMING)
+    trigger = choose_trigger([score_stream(starter_stream(rng), play, TIMING) for _ in range(1000)], LABELS, TIMING)
+    streams = [starter_stream(rng) for _ in range(150)]
+    singles = [stream for stream in streams[40:] if len(stream.spans) == 1 and stream.spans[0].label != NONE]
+    saved = Checkpoint(
+        network=network,
+        description=Description(
+            model="hyperframe-sequence",
+            labels=LABELS,
+            has_none_clips=False,
+            input=VideoInput(size=SIZE),
+            timing=TIMING,
+            trigger=trigger,
+            state_size=sum(math.prod(shape) for shape in network.state_shapes),
+        ),
+        switches=(),
+        calibration=[stream.ticks for stream in streams[:20]],
+        clips=[_trimmed(stream) for stream in singles[:40]],
+        stream=np.concatenate([stream.ticks for stream in streams[20:40]]),
+        tracker_models={},
+    )
+    saved.save(checkpoint)
+    typer.echo(export_bundle(saved.job(), output), err=True)
+
+
+def _trimmed(stream: Stream) -> tuple[str, Clip]:
+    span = stream.spans[0]
+    kept = (stream.times_s > span.start_s - 0.15) & (stream.times_s < span.end_s + 0.15)
+    return span.label, Clip(stream.times_s[kept] - stream.times_s[kept][0], stream.ticks[kept])
+
+
+if __name__ == "__main__":
+    typer.run(main)

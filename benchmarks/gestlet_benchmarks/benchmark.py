@@ -18,7 +18,9 @@ from gestlet_benchmarks import footage, machine
 from gestlet_benchmarks.cost import bundle_input, measure_format
 
 
-def run_benchmark(bundle: Bundle, device: str, *, seconds: float, sustain_s: float, video: Path | None = None) -> dict[str, Any]:
+def run_benchmark(
+    bundle: Bundle, device: str, *, seconds: float, sustain_s: float, video: Path | None = None
+) -> dict[str, Any]:
     items, input_name = bundle_input(bundle, video)
     formats: dict[Backend, Any] = {}
     skipped = {}
@@ -46,7 +48,9 @@ def _sustain(bundle: Bundle, backend: Backend, items: list[Array], seconds: floa
     with Recognizer.load(bundle.path, backend=backend) as recognizer:
         push = recognizer.push if items[0].dtype == np.uint8 else recognizer.push_keypoints
         began_s, cpu_s = time.monotonic(), 0.0
-        for index, (item, time_s) in enumerate(itertools.takewhile(lambda pair: pair[1] < seconds, footage.there_and_back(items))):
+        for index, (item, time_s) in enumerate(
+            itertools.takewhile(lambda pair: pair[1] < seconds, footage.there_and_back(items))
+        ):
             wait_s = began_s + time_s - time.monotonic()
             late += wait_s < -1 / footage.RATE
             time.sleep(max(wait_s, 0))
@@ -55,7 +59,9 @@ def _sustain(bundle: Bundle, backend: Backend, items: list[Array], seconds: floa
             cpu_s += time.process_time()
             if index % (2 * footage.RATE) == footage.RATE:
                 temperatures.append(machine.temperature_c())
-                throttling = throttling if throttling is None else sorted({*throttling, *(machine.throttling() or ())})
+                throttling = (
+                    throttling if throttling is None else sorted({*throttling, *(machine.throttling() or ())})
+                )
     known = [value for value in temperatures if value is not None]
     return {
         "seconds": seconds,

@@ -29,7 +29,9 @@ def evaluate(
     data: Annotated[Path, Argument(help="Labelled clips or recordings, laid out as for training.")],
     backend: BackendOption = "onnx",
     sensitivity: SensitivityOption = 0.5,
-    report: Annotated[Path | None, Option(help="The HTML page to write. By default, beside the bundle.")] = None,
+    report: Annotated[
+        Path | None, Option(help="The HTML page to write. By default, beside the bundle.")
+    ] = None,
     layout: LayoutOption = None,
     fps: FpsOption = None,
     as_json: JsonOption = False,
@@ -56,7 +58,14 @@ def evaluate(
 
         used = replace(description, trigger=description.trigger.at_sensitivity(sensitivity))
         try:
-            write_report(report, f"Evaluating {path.name}", f"On {data.resolve().name}, with the {backend} backend.", used, outcomes, read)
+            write_report(
+                report,
+                f"Evaluating {path.name}",
+                f"On {data.resolve().name}, with the {backend} backend.",
+                used,
+                outcomes,
+                read,
+            )
             output.note(f"Wrote {report}.")
         except OSError as error:  # a bundle may well lie in a folder that cannot be written
             output.note(f"No report was written ({error}). Name a place for it with --report.")
@@ -68,13 +77,23 @@ def evaluate(
 
 
 def benchmark(
-    paths: Annotated[list[str] | None, Argument(metavar="[BUNDLE]", help="By default, the starter model.")] = None,
+    paths: Annotated[
+        list[str] | None, Argument(metavar="[BUNDLE]", help="By default, the starter model.")
+    ] = None,
     device: Literal["local", "pi", "android"] = "local",
-    host: Annotated[str | None, Option(help="For pi: user@pi, reached with ssh. For android: a serial.")] = None,
-    video: Annotated[Path | None, Option(help="Footage to time on. A tracker is timed only with this.")] = None,
+    host: Annotated[
+        str | None, Option(help="For pi: user@pi, reached with ssh. For android: a serial.")
+    ] = None,
+    video: Annotated[
+        Path | None, Option(help="Footage to time on. A tracker is timed only with this.")
+    ] = None,
     seconds: Annotated[float, Option(min=1, max=3600, help="Of video, pushed as fast as it goes.")] = 30,
-    sustain: Annotated[float | None, Option(min=0, max=3600, help="Seconds at a camera's pace: 60 on a device.")] = None,
-    compare: Annotated[bool, Option("--compare", help="Show saved results (A.json B.json) side by side.")] = False,
+    sustain: Annotated[
+        float | None, Option(min=0, max=3600, help="Seconds at a camera's pace: 60 on a device.")
+    ] = None,
+    compare: Annotated[
+        bool, Option("--compare", help="Show saved results (A.json B.json) side by side.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Measure time per stage, CPU, memory, start-up and size on a device."""
@@ -100,7 +119,9 @@ def benchmark(
     elif host and device == "pi":
         from gestlet_benchmarks.devices.ssh import benchmark_over_ssh
 
-        output.note(f"Measuring on {host}. The first run there also installs the runtime, which takes minutes.")
+        output.note(
+            f"Measuring on {host}. The first run there also installs the runtime, which takes minutes."
+        )
         result = benchmark_over_ssh(bundle, host, seconds=seconds, sustain_s=sustain_s, video=video)
         if not result["board"].startswith("Raspberry Pi"):
             output.note(f"{host} is not a Raspberry Pi, so these are not a Pi's figures.")

@@ -17,7 +17,10 @@ def board() -> str:
     if _BOARD.is_file():
         return _BOARD.read_text().strip("\0\n ")
     lines = Path("/proc/cpuinfo").read_text().splitlines() if platform.system() == "Linux" else []
-    return next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.processor())
+    return next(
+        (line.partition(":")[2].strip() for line in lines if line.startswith("model name")),
+        platform.processor(),
+    )
 
 
 def is_raspberry_pi() -> bool:
@@ -28,7 +31,12 @@ def describe() -> dict[str, object]:
     versions = {"python": platform.python_version(), "gestlet": __version__}
     for name in ("numpy", "onnxruntime", "executorch", "ai-edge-litert"):
         versions |= {name: found.version for found in metadata.distributions(name=name)}
-    return {"board": board(), "os": platform.platform(), "architecture": platform.machine(), "versions": versions}
+    return {
+        "board": board(),
+        "os": platform.platform(),
+        "architecture": platform.machine(),
+        "versions": versions,
+    }
 
 
 def temperature_c() -> float | None:

@@ -28,8 +28,12 @@ def _column(result: Mapping[str, Any], name: str) -> dict[str, str]:
         "check vectors": "passed" if measured["checks_passed"] else "FAILED",
     }
     if sustained and name == next(iter(result["formats"])):
-        start_c, max_c, throttling = (sustained.get(key) for key in ("temperature_start_c", "temperature_max_c", "throttling"))
-        column["at a camera's pace"] = f"{sustained['cpu_share']:.2%} of a core, {sustained['late_frames']} late frames in {sustained['seconds']:g} s"
+        start_c, max_c, throttling = (
+            sustained.get(key) for key in ("temperature_start_c", "temperature_max_c", "throttling")
+        )
+        column["at a camera's pace"] = (
+            f"{sustained['cpu_share']:.2%} of a core, {sustained['late_frames']} late frames in {sustained['seconds']:g} s"
+        )
         column["temperature"] = "unknown" if max_c is None else f"{start_c:.0f} °C, then up to {max_c:.0f} °C"
         column["throttling"] = "unknown" if throttling is None else ", ".join(throttling) or "none"
     return column
@@ -37,9 +41,13 @@ def _column(result: Mapping[str, Any], name: str) -> dict[str, str]:
 
 def side_by_side(results: Mapping[str, Mapping[str, Any]]) -> tuple[list[str], list[list[str]]]:
     """Return a header and rows."""
-    columns = [(title, _column(result, name)) for title, result in results.items() for name in result["formats"]]
+    columns = [
+        (title, _column(result, name)) for title, result in results.items() for name in result["formats"]
+    ]
     keys = dict.fromkeys(key for _, column in columns for key in column)
-    return ["", *(title for title, _ in columns)], [[key, *(str(column.get(key, "")) for _, column in columns)] for key in keys]
+    return ["", *(title for title, _ in columns)], [
+        [key, *(str(column.get(key, "")) for _, column in columns)] for key in keys
+    ]
 
 
 def read_results(paths: Sequence[str]) -> dict[str, Any]:
@@ -49,5 +57,7 @@ def read_results(paths: Sequence[str]) -> dict[str, Any]:
             results[path] = json.loads(Path(path).read_bytes())
             side_by_side({path: results[path]})
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise InputError(f"{path} is not a benchmark result ({error!r}). Make one with `gestlet benchmark --json`.") from error
+            raise InputError(
+                f"{path} is not a benchmark result ({error!r}). Make one with `gestlet benchmark --json`."
+            ) from error
     return results

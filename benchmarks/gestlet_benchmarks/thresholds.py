@@ -32,7 +32,9 @@ class Scored:
 
 
 def with_threshold(settings: TriggerSettings, fire_at: float) -> TriggerSettings:
-    return TriggerSettings(fire_at=fire_at, steps=settings.steps, rearm_below=min(0.25, fire_at / 2), quiet_s=settings.quiet_s)
+    return TriggerSettings(
+        fire_at=fire_at, steps=settings.steps, rearm_below=min(0.25, fire_at / 2), quiet_s=settings.quiet_s
+    )
 
 
 def event_score(streams: Sequence[Scored], labels: Sequence[str], settings: TriggerSettings) -> EventScore:

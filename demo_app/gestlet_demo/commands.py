@@ -22,7 +22,9 @@ from gestlet.spans import NONE
 
 SAMPLE = Path(__file__).with_name("sample.mp4")
 
-SourceOption = Annotated[str, Option(help="A camera index, picamera, a URL, or a file that stands in for a camera.")]
+SourceOption = Annotated[
+    str, Option(help="A camera index, picamera, a URL, or a file that stands in for a camera.")
+]
 
 
 def demo(source: SourceOption = "0") -> None:
@@ -32,10 +34,17 @@ def demo(source: SourceOption = "0") -> None:
     if not problem:
         # A webcam is shown, and read, as a mirror, so that `left` is the user's own left.
         with Recognizer.load("starter", mirrored=isinstance(camera, int)) as recognizer:
-            watch(recognizer, camera, show=True, hint="Swipe a hand left, right, up or down, or draw a circle. Q quits.")
+            watch(
+                recognizer,
+                camera,
+                show=True,
+                hint="Swipe a hand left, right, up or down, or draw a circle. Q quits.",
+            )
     else:
         clip = SAMPLE if isinstance(camera, int) or camera == "picamera" else camera
-        output.note(f"{problem} Playing {'a rendered clip' if clip == SAMPLE else 'the source without a window'} instead.")
+        output.note(
+            f"{problem} Playing {'a rendered clip' if clip == SAMPLE else 'the source without a window'} instead."
+        )
         names = (Path(f"gestlet-demo{f'-{n}' if n > 1 else ''}.mp4") for n in itertools.count(1))
         with Recognizer.load("starter") as recognizer:
             try:
@@ -58,8 +67,12 @@ def _camera_problem(camera: int | str) -> str | None:
 
 
 def record(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Where the clips go, as DIR/<gesture>/<person>_<n>.mp4.")],
-    gesture: Annotated[list[str] | None, Option(help="A gesture to record; may be repeated. Asked if left out.")] = None,
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="Where the clips go, as DIR/<gesture>/<person>_<n>.mp4.")
+    ],
+    gesture: Annotated[
+        list[str] | None, Option(help="A gesture to record; may be repeated. Asked if left out.")
+    ] = None,
     person: Annotated[str | None, Option(help="Who performs, so that training can hold people out.")] = None,
     takes: Annotated[int, Option(min=1, help="Clips of each gesture.")] = 10,
     seconds: Annotated[float, Option(min=0.3, max=30, help="The length of each take.")] = 2.5,
@@ -74,10 +87,22 @@ def record(
     from gestlet_demo.recorder import Plan, run_recorder
 
     gestures = tuple(dict.fromkeys(label for label in labels if label != NONE))
-    plan = Plan(folder=folder, person=person, gestures=gestures, takes=takes, take_s=seconds, countdown_s=countdown, none_s=none_seconds)
-    output.note("In the window: SPACE starts and keeps a take, R redoes it, N skips to the next gesture, Q quits.")
+    plan = Plan(
+        folder=folder,
+        person=person,
+        gestures=gestures,
+        takes=takes,
+        take_s=seconds,
+        countdown_s=countdown,
+        none_s=none_seconds,
+    )
+    output.note(
+        "In the window: SPACE starts and keeps a take, R redoes it, N skips to the next gesture, Q quits."
+    )
     saved = run_recorder(plan, parse_source(source))
-    output.note(f"Saved {len(saved)} clip(s) in {folder}. Next: {output.command('train', folder, '-o', f'{folder.resolve().name}.gestlet')}")
+    output.note(
+        f"Saved {len(saved)} clip(s) in {folder}. Next: {output.command('train', folder, '-o', f'{folder.resolve().name}.gestlet')}"
+    )
 
 
 def _ask(option: str, question: str) -> str:
@@ -89,6 +114,14 @@ def _ask(option: str, question: str) -> str:
 def _name(text: str, what: str) -> str:
     """Names become file names, on any system."""
     name = clean_label(text)
-    if not name or len(name) > 60 or name.startswith(".") or name.endswith(".") or re.search(r'[\\/:*?"<>|\x00-\x1f]', name):
-        raise InputError(f'{what} becomes a file name, so it needs 1 to 60 characters, none of \\/:*?"<>| and no dot at an end; got {text!r}.')
+    if (
+        not name
+        or len(name) > 60
+        or name.startswith(".")
+        or name.endswith(".")
+        or re.search(r'[\\/:*?"<>|\x00-\x1f]', name)
+    ):
+        raise InputError(
+            f'{what} becomes a file name, so it needs 1 to 60 characters, none of \\/:*?"<>| and no dot at an end; got {text!r}.'
+        )
     return name

@@ -20,7 +20,11 @@ def run_recorder(plan: Plan, source: int | str) -> list[Path]:
     """Return the clips saved. They are as the camera sees them; only the preview is a mirror."""
     session, key = Session(plan), ""
     steps = session.steps()
-    with closing(Window("Gestlet recorder")) as window, closing(_camera(source)) as camera, suppress(StopIteration, KeyboardInterrupt):
+    with (
+        closing(Window("Gestlet recorder")) as window,
+        closing(_camera(source)) as camera,
+        suppress(StopIteration, KeyboardInterrupt),
+    ):
         next(steps)
         for frame in camera:
             rgb = frame.pixels if max(frame.pixels.shape) <= overlay.SIDE else overlay.canvas(frame.pixels)

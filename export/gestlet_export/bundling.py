@@ -40,7 +40,11 @@ class Row:
 
 
 def export_bundle(
-    job: Job, target: Path, formats: Sequence[str] = ("onnx",), precision: str = "auto", progress: Progress | None = None
+    job: Job,
+    target: Path,
+    formats: Sequence[str] = ("onnx",),
+    precision: str = "auto",
+    progress: Progress | None = None,
 ) -> list[Row]:
     """Add `formats` to the bundle `target`, or replace them. Its other formats stay if they have the same weights."""
     progress = progress or Progress()
@@ -58,7 +62,10 @@ def export_bundle(
             _assemble(job, chosen, target, folder, progress)
     bundle = Bundle.open(target)
     measured = ("format", "precision", "accuracy", "agreement", "step_ms", "verified", "reason")
-    return [Row(size_bytes=bundle.size_bytes(one.path.name), **{key: getattr(one, key) for key in measured}) for one in chosen]
+    return [
+        Row(size_bytes=bundle.size_bytes(one.path.name), **{key: getattr(one, key) for key in measured})
+        for one in chosen
+    ]
 
 
 def _assemble(job: Job, chosen: list[Candidate], old: Path, folder: Path, progress: Progress) -> None:
@@ -76,16 +83,26 @@ def _assemble(job: Job, chosen: list[Candidate], old: Path, folder: Path, progre
             accuracy=round(one.accuracy, 4),
             agreement=round(one.agreement, 4),
         )
-    values = given.ravel().tolist() if given.dtype.kind == "u" else given.astype(float).round(2).ravel().tolist()
+    values = (
+        given.ravel().tolist() if given.dtype.kind == "u" else given.astype(float).round(2).ravel().tolist()
+    )
     vectors = json.dumps({"shape": given.shape, "input": values, "expected": expected}, separators=(",", ":"))
     for name, content in {**job.attachments, checks.CHECKS: vectors}.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content.read_bytes() if isinstance(content, Path) else content.encode())
-    files = {path.relative_to(folder).as_posix(): sha256(path) for path in sorted(folder.rglob("*")) if path.is_file()}
+    files = {
+        path.relative_to(folder).as_posix(): sha256(path)
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }
     tools = {"gestlet": __version__, "torch": str(torch.__version__)}
-    manifest = Manifest(description=description, weights_id=weights_id, formats=formats, files=files, tools=tools)
+    manifest = Manifest(
+        description=description, weights_id=weights_id, formats=formats, files=files, tools=tools
+    )
     (folder / MANIFEST).write_text(manifest.dumps(), encoding="utf-8")
-    for path in old.iterdir() if old.is_dir() else ():  # what the user put into the bundle is not ours to delete
+    for path in (
+        old.iterdir() if old.is_dir() else ()
+    ):  # what the user put into the bundle is not ours to delete
         if not path.name.startswith(("model.", "tracker")) and not (folder / path.name).exists():
             _copy(path, folder / path.name)
 
@@ -102,7 +119,9 @@ def _kept_formats(
         if not kept:
             return {}, {}
         if bundle.manifest.weights_id != weights_id:
-            progress.note(f"Removed {', '.join(kept)} from {old}: it held the earlier model. Add it with `gestlet export`.")
+            progress.note(
+                f"Removed {', '.join(kept)} from {old}: it held the earlier model. Add it with `gestlet export`."
+            )
             return {}, {}
         paths, expected = [bundle.model_file(name) for name in kept], checks.read_checks(bundle)["expected"]
     except BundleError:

@@ -15,7 +15,9 @@ from gestlet.stepper import Stepper
 
 def example_inputs(description: Description) -> tuple[Tensor, Tensor]:
     """A blank step, in the type that a host passes, and a blank state."""
-    return torch.from_numpy(description.input.blank(description.timing.frames))[None], torch.zeros(1, description.state_size)
+    return torch.from_numpy(description.input.blank(description.timing.frames))[None], torch.zeros(
+        1, description.state_size
+    )
 
 
 def capture(module: nn.Module, description: Description) -> GraphModule:
@@ -34,7 +36,9 @@ def torch_engine(module: nn.Module) -> Engine:
     return run
 
 
-def recorded_calls(module: nn.Module, description: Description, streams: Sequence[Array]) -> list[tuple[Tensor, Tensor]]:
+def recorded_calls(
+    module: nn.Module, description: Description, streams: Sequence[Array]
+) -> list[tuple[Tensor, Tensor]]:
     """The step and the state of every call that playing `streams` makes."""
     engine, calls = torch_engine(module), []
 

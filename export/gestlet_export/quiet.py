@@ -14,7 +14,11 @@ def quiet() -> Iterator[None]:
     logging.disable(logging.ERROR)
     sink = io.StringIO()
     try:
-        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(sink), contextlib.redirect_stderr(sink):
+        with (
+            warnings.catch_warnings(action="ignore"),
+            contextlib.redirect_stdout(sink),
+            contextlib.redirect_stderr(sink),
+        ):
             yield
     finally:
         logging.disable(before)

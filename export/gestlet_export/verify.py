@@ -32,14 +32,20 @@ def answers(engine: Engine, job: Job) -> Answers:
     description = job.description
     play = Stepper(engine, description).play
     labels = [classify_clip(clip, play, description).label for _, clip in job.clips]
-    steps = play(job.stream) + play(description.input.blank(description.timing.frames + 2 * description.timing.hop))
+    steps = play(job.stream) + play(
+        description.input.blank(description.timing.frames + 2 * description.timing.hop)
+    )
     right = sum(label == truth for label, (truth, _) in zip(labels, job.clips, strict=True))
     return Answers(labels, right, np.stack([step.scores for step in steps]))
 
 
 def agreement(got: Answers, reference: Answers) -> float:
     """The share of clips and of stream steps with the float model's label."""
-    return float(np.mean([*np.equal(got.labels, reference.labels), *(got.scores.argmax(1) == reference.scores.argmax(1))]))
+    return float(
+        np.mean(
+            [*np.equal(got.labels, reference.labels), *(got.scores.argmax(1) == reference.scores.argmax(1))]
+        )
+    )
 
 
 def loss(got: Answers, reference: Answers) -> str | None:

@@ -130,4 +130,6 @@ def _input(data: Mapping[str, Any]) -> Input:
     if data["kind"] != "keypoints":
         raise ValueError(f"the input kind {data['kind']!r} is unknown")
     skeleton = Skeleton(tuple(data["skeleton"]["joints"]), tuple(data["skeleton"]["parents"]))
-    return KeypointInput(skeleton=skeleton, axes=data["axes"], tracking=data["tracking"] and Tracking(**data["tracking"]))
+    return KeypointInput(
+        skeleton=skeleton, axes=data["axes"], tracking=data["tracking"] and Tracking(**data["tracking"])
+    )

@@ -23,7 +23,12 @@ def paced(source: Iterable[Frame]) -> Iterator[Frame]:
 
 
 def play_source(
-    recognizer: Recognizer, source: int | str | Path, *, bare: BareArrays | None = None, for_display: bool = False, real_time: bool = False
+    recognizer: Recognizer,
+    source: int | str | Path,
+    *,
+    bare: BareArrays | None = None,
+    for_display: bool = False,
+    real_time: bool = False,
 ) -> Generator[tuple[Frame | None, Result], None, None]:
     """Yield each frame, or None for each skeleton of a keypoint file, with its result.
 

@@ -41,7 +41,9 @@ class Recognizer:
     ) -> None:
         self.bundle = bundle
         self.description = description = bundle.manifest.description
-        self._allowed = frozenset(self.labels if labels is None else [labels] if isinstance(labels, str) else labels)
+        self._allowed = frozenset(
+            self.labels if labels is None else [labels] if isinstance(labels, str) else labels
+        )
         if unknown := sorted(self._allowed - {NONE, *self.labels}):
             raise InputError(f"{bundle.path} has no gesture {unknown[0]!r}; it has {', '.join(self.labels)}.")
         self.layout, self._tracker_name = layout, tracker
@@ -80,7 +82,11 @@ class Recognizer:
             tracker: `mediapipe` finds keypoints with Google's package, which reports usage to Google.
         """
         layout = Layout(
-            pixel_format=pixel_format, rotation=rotation, mirrored=mirrored, full_range=full_range, width=width
+            pixel_format=pixel_format,
+            rotation=rotation,
+            mirrored=mirrored,
+            full_range=full_range,
+            width=width,
         )
         opened = Bundle.open(bundle)
         engine = open_engine(opened, backend)
@@ -137,12 +143,18 @@ class Recognizer:
         filled = self._advance(time_s)
         if not filled:
             return self._quiet
-        return self._feed(keypoints.with_presence(keypoints.upright(points, spec.skeleton, self.layout)), filled, time_s)
+        return self._feed(
+            keypoints.with_presence(keypoints.upright(points, spec.skeleton, self.layout)), filled, time_s
+        )
 
-    def classify(self, path: str | os.PathLike[str] | Clip, *, bare: BareArrays | None = None) -> Classification:
+    def classify(
+        self, path: str | os.PathLike[str] | Clip, *, bare: BareArrays | None = None
+    ) -> Classification:
         """Name the gesture in a trimmed video or keypoint file. The live stream is left as it is."""
         stepper = Stepper(self._require_open()[0], self.description)
-        return classify_clip(path if isinstance(path, Clip) else self.read(path, bare=bare), stepper.play, self.description)
+        return classify_clip(
+            path if isinstance(path, Clip) else self.read(path, bare=bare), stepper.play, self.description
+        )
 
     def read(self, path: str | os.PathLike[str], *, bare: BareArrays | None = None) -> Clip:
         """Return a trimmed clip as the model gets it: small grey squares, or keypoints."""

@@ -40,7 +40,9 @@ class Checkpoint:
     tracker_models: Mapping[str, Path]
 
     def job(self) -> Job:
-        attachments: dict[str, Path | str] = {f"{BUNDLE_FOLDER}/{name}": path for name, path in self.tracker_models.items()}
+        attachments: dict[str, Path | str] = {
+            f"{BUNDLE_FOLDER}/{name}": path for name, path in self.tracker_models.items()
+        }
         if attachments:
             attachments[f"{BUNDLE_FOLDER}/NOTICE.txt"] = licence_notice()
         return Job(
@@ -53,12 +55,17 @@ class Checkpoint:
         )
 
     def save(self, target: Path) -> None:
-        samples = {"stream": self.stream} | {f"calibration_{at}": ticks for at, ticks in enumerate(self.calibration)}
+        samples = {"stream": self.stream} | {
+            f"calibration_{at}": ticks for at, ticks in enumerate(self.calibration)
+        }
         for at, (_, clip) in enumerate(self.clips):
             samples |= {f"times_{at}": clip.times_s, f"clip_{at}": clip.data}
         with staged(target) as folder:
             folder.mkdir()
-            save_file({name: value.contiguous() for name, value in self.network.state_dict().items()}, folder / _WEIGHTS)
+            save_file(
+                {name: value.contiguous() for name, value in self.network.state_dict().items()},
+                folder / _WEIGHTS,
+            )
             np.savez(folder / _SAMPLES, allow_pickle=False, **samples)
             for name, path in self.tracker_models.items():
                 shutil.copyfile(path, folder / name)
@@ -75,7 +82,9 @@ class Checkpoint:
     @classmethod
     def load(cls, folder: Path) -> "Checkpoint":
         if not (folder / INDEX).is_file():
-            raise BundleError(f"{folder} is not a checkpoint. Give the .checkpoint folder that `gestlet train` wrote.")
+            raise BundleError(
+                f"{folder} is not a checkpoint. Give the .checkpoint folder that `gestlet train` wrote."
+            )
         try:
             index = json.loads((folder / INDEX).read_bytes())
             check_version(index, FORMAT_VERSION, str(folder))
@@ -85,7 +94,12 @@ class Checkpoint:
             for name in (_WEIGHTS, _SAMPLES, *models):
                 if sha256(folder / name) != index["files"][name]:
                     raise ValueError(f"{name} does not match its SHA-256")
-            plan = Blueprint(spec=spec, timing=description.timing, classes=len(description.labels), switches=index["switches"])
+            plan = Blueprint(
+                spec=spec,
+                timing=description.timing,
+                classes=len(description.labels),
+                switches=index["switches"],
+            )
             network = RECIPES[description.model].build(plan)
             network.load_state_dict(load_file(folder / _WEIGHTS))
             with np.load(folder / _SAMPLES) as samples:
@@ -94,9 +108,14 @@ class Checkpoint:
                     description=description,
                     switches=index["switches"],
                     calibration=[samples[name] for name in samples.files if name.startswith("calibration_")],
-                    clips=[(label, Clip(samples[f"times_{at}"], samples[f"clip_{at}"])) for at, label in enumerate(index["clip_labels"])],
+                    clips=[
+                        (label, Clip(samples[f"times_{at}"], samples[f"clip_{at}"]))
+                        for at, label in enumerate(index["clip_labels"])
+                    ],
                     stream=samples["stream"],
                     tracker_models={name: folder / name for name in models},
                 )
         except (ValueError, KeyError, TypeError, OSError, RuntimeError, SafetensorError) as error:
-            raise BundleError(f"{folder} is damaged ({error}). Copy it again, or run `gestlet train`.") from error
+            raise BundleError(
+                f"{folder} is damaged ({error}). Copy it again, or run `gestlet train`."
+            ) from error

@@ -4,7 +4,7 @@ import copy
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,19 +17,16 @@ from gestlet.inputs import VideoInput
 from gestlet.keypoints import with_presence
 from gestlet.manifest import Description
 from gestlet.progress import Progress
-from gestlet.trigger import TriggerSettings
 from gestlet_training.models.hyperframe_sequence import PRETRAINED
 from gestlet_training.models.network import Network
-from gestlet_training.models.pose_features import Normaliser
+from gestlet_training.models.pose_features import Normaliser, OwnAxes
 from gestlet_training.models.registry import Recipe
 from gestlet_training.optimiser import Optimiser
 from gestlet_training.plan import Split
-from gestlet_training.playing import player
 from gestlet_training.streams.keypoints import radius, sample_poses
 from gestlet_training.streams.sampler import Sampler
 from gestlet_training.streams.targets import Batch, collate, stream_loss
 from gestlet_training.takes import Take
-from gestlet_training.validation import validate
 
 _HELD_OUT_UNTIL = 0.6
 """The share of training after which the held-out takes join the fit."""
@@ -62,8 +59,8 @@ def fit(
 ) -> Fitted:
     """Each update draws from its own seed, so a resumed run ends with the weights of an unbroken one."""
     spec, timing = description.input, description.timing
-    pretrained = _prepare(network, description, split.fitted)
-    optimiser = Optimiser(network.train(), steps=updates, rate=recipe.rate, decay=recipe.decay, slow=pretrained)
+    _prepare(network, description, split.fitted)
+    optimiser = Optimiser(network.train(), steps=updates, rate=recipe.rate, decay=recipe.decay)
     averaged = optimiser.average
     assert isinstance(averaged, Network)
     unexposed = copy.deepcopy(averaged)
@@ -81,8 +78,12 @@ def fit(
         if update == turn:
             unexposed.load_state_dict(averaged.state_dict())
         torch.manual_seed(int(rng.integers(1 << 62)))
-        batch = collate([samplers[update >= turn].draw(rng) for _ in range(recipe.streams)], description.labels, timing)
-        optimiser.update(stream_loss(network.read(network.encode(batch.inputs), batch.lengths, _focus(batch)), batch))
+        batch = collate(
+            [samplers[update >= turn].draw(rng) for _ in range(recipe.streams)], description.labels, timing
+        )
+        optimiser.update(
+            stream_loss(network.read(network.encode(batch.inputs), batch.lengths, _focus(batch)), batch)
+        )
         if time.monotonic() - saved_s > _SAVE_EVERY_S or optimiser.done == updates:
             with staged(resume_file) as path, path.open("wb") as file:
                 torch.save(optimiser.state_dict() | {"unexposed": unexposed.state_dict()}, file)
@@ -90,17 +91,21 @@ def fit(
     return Fitted(averaged, unexposed)
 
 
-def _prepare(network: Network, description: Description, takes: Sequence[Take]) -> torch.nn.Module | None:
-    """Give the network its starting weights. Return the part of it that is pretrained."""
+def _prepare(network: Network, description: Description, takes: Sequence[Take]) -> None:
+    """Give the network its starting weights."""
     if isinstance(description.input, VideoInput):
-        weights = {name: value for name, value in load_file(PRETRAINED).items() if not name.startswith("readout.")}
+        weights = {
+            name: value for name, value in load_file(PRETRAINED).items() if not name.startswith("readout.")
+        }
         network.load_state_dict(network.state_dict() | weights)
-        return network.get_submodule("encoder")
+        return
     poses = sample_poses(takes)
+    joints = torch.from_numpy(with_presence(poses))
+    normaliser = next(module for module in network.modules() if isinstance(module, Normaliser))
+    normaliser.measure(joints, radius(poses))
     for module in network.modules():
-        if isinstance(module, Normaliser):
-            module.measure(torch.from_numpy(with_presence(poses)), radius(poses))
-    return None
+        if isinstance(module, OwnAxes):
+            module.measure(normaliser(joints)[0])
 
 
 def _focus(batch: Batch) -> Tensor:

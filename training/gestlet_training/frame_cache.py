@@ -32,7 +32,9 @@ class CachedClip:
     def open(self) -> Clip:
         """Mapped afresh on each use: thousands of open maps would pass the system's limit on files."""
         dtype = np.uint8 if self.picture else np.float32
-        return Clip(self.times_s, np.asarray(np.memmap(self.path, dtype, "r", shape=(len(self.times_s), *self.shape))))
+        return Clip(
+            self.times_s, np.asarray(np.memmap(self.path, dtype, "r", shape=(len(self.times_s), *self.shape)))
+        )
 
 
 def cached(path: Path, key: str, spec: Input, tracker: Tracker | None, *, trimmed: bool) -> CachedClip:
@@ -55,4 +57,6 @@ def cached(path: Path, key: str, spec: Input, tracker: Tracker | None, *, trimme
         with staged(facts) as fresh:
             fresh.write_text(json.dumps({"times_s": times_s, "shape": item.shape, "picture": picture}))
     known = json.loads(facts.read_text())
-    return CachedClip(data, np.array(known["times_s"]), tuple(known["shape"]), known["picture"] and tuple(known["picture"]))
+    return CachedClip(
+        data, np.array(known["times_s"]), tuple(known["shape"]), known["picture"] and tuple(known["picture"])
+    )

@@ -6,47 +6,82 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+_MOMENTUM = 0.9
+
+
+def has_bfloat16() -> bool:
+    """Elsewhere bfloat16 is emulated, and slower than float32."""
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """Bring all singular values near 1, by five Newton-Schulz steps."""
+    tall = matrix.shape[0] > matrix.shape[1]
+    x = (matrix.T if tall else matrix) / matrix.norm().clamp_min(1e-7)
+    x = x.contiguous().to(torch.bfloat16 if has_bfloat16() else torch.float32)
+    for _ in range(5):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return (x.T if tall else x).float()
+
 
 class Optimiser:
-    """AdamW with a warm-up, a plateau and a linear decay, and a running average of the weights."""
+    """Muon for the hidden layers' weights and AdamW for the rest, with a running average of all weights.
 
-    def __init__(
-        self, model: nn.Module, *, steps: int, rate: float, decay: float, slow: nn.Module | None = None
-    ) -> None:
-        """`slow` is a pretrained part of `model`, which learns at a third of the rate."""
-        self.model, self.steps, self.done = model, steps, 0
+    Muon learns more than AdamW alone in the few minutes that training has. Torch's own takes no convolutions.
+    The rate warms up, stays, and then falls in a line.
+    """
+
+    def __init__(self, model: nn.Module, *, steps: int, rate: float, decay: float) -> None:
+        self.model, self.steps, self.done, self._rate, self._decay = model, steps, 0, rate, decay
         self.average = copy.deepcopy(model).eval()
-        slowed = set(slow.parameters()) if slow else set()
-        groups: dict[tuple[float, float], list[Tensor]] = {}
+        self._momenta: dict[Tensor, Tensor] = {}
+        others = []
         for name, weight in model.named_parameters():
-            decays = weight.ndim > 1 and not name.endswith("bias")
-            groups.setdefault((rate / 3 if weight in slowed else rate, decay * decays), []).append(weight)
-        self._adam = torch.optim.AdamW(
-            [{"params": params, "peak": peak, "weight_decay": wd} for (peak, wd), params in groups.items()],
-            betas=(0.9, 0.98),
-            foreach=True,
-        )
+            if (
+                weight.ndim > 1
+                and name.endswith("weight")
+                and "readout" not in name
+                and min(weight.flatten(1).shape) > 8
+            ):
+                self._momenta[weight] = torch.zeros_like(weight)
+            else:
+                others.append(weight)
+        self._adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, foreach=True)
         pairs = zip(self.average.state_dict().values(), model.state_dict().values(), strict=True)
         self._averaged = [(mean, now) for mean, now in pairs if mean.is_floating_point()]
 
     def update(self, loss: Tensor) -> None:
         self.done += 1
         progress = self.done / self.steps
-        for group in self._adam.param_groups:
-            group["lr"] = group["peak"] * min(progress / 0.06, 1, (1.02 - progress) / 0.6)
-        self._adam.zero_grad()
+        rate = self._adam.param_groups[0]["lr"] = self._rate * min(
+            progress / 0.05, 1, (1.02 - progress) / 0.6
+        )
+        self.model.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(self.model.parameters(), 2, foreach=True)
         self._adam.step()
+        with torch.no_grad():
+            for weight, momentum in self._momenta.items():
+                assert weight.grad is not None
+                ahead = weight.grad.lerp(momentum.lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM).flatten(1)
+                size = 0.2 * max(ahead.shape) ** 0.5  # which makes the step as large as AdamW's
+                weight.mul_(1 - rate * self._decay).add_(
+                    _orthogonalised(ahead).reshape(weight.shape), alpha=-rate * size
+                )
         for mean, now in self._averaged:
             mean.lerp_(now, min(1, 12 / self.done))
 
     def state_dict(self) -> dict[str, Any]:
-        parts = {"model": self.model, "average": self.average, "adam": self._adam}
-        return {name: part.state_dict() for name, part in parts.items()} | {"done": self.done}
+        parts = {
+            "model": self.model.state_dict(),
+            "average": self.average.state_dict(),
+            "adam": self._adam.state_dict(),
+        }
+        return parts | {"momenta": list(self._momenta.values()), "done": self.done}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.model.load_state_dict(state["model"])
         self.average.load_state_dict(state["average"])
         self._adam.load_state_dict(state["adam"])
-        self.done = state["done"]
+        self._momenta, self.done = dict(zip(self._momenta, state["momenta"], strict=True)), state["done"]

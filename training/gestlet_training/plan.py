@@ -61,7 +61,9 @@ def split_takes(takes: list[Take], rng: Generator) -> Split:
         held_out = []
     counts = _labels(takes)
     spare = [take for take in held_out if all(counts[span.label] >= 8 for span in take.spans)]
-    reserved = [spare[index] for index in sorted(rng.permutation(len(spare))[: min(len(spare) // 4, _MAX_RESERVED)])]
+    reserved = [
+        spare[index] for index in sorted(rng.permutation(len(spare))[: min(len(spare) // 4, _MAX_RESERVED)])
+    ]
     out = set(held_out)
     return Split([take for take in takes if take not in out], held_out, reserved, how)
 
@@ -75,7 +77,9 @@ def _pick(groups: list[list[Take]], takes: list[Take], rng: Generator) -> list[T
     total, gone = _labels(takes), Counter[str]()
     target, picked = _HELD_OUT_SHARE * total.total(), list[Take]()
     # Small groups first, so that one large group does not take the place of several people.
-    for group in sorted((groups[index] for index in rng.permutation(len(groups))), key=lambda g: _labels(g).total() > target):
+    for group in sorted(
+        (groups[index] for index in rng.permutation(len(groups))), key=lambda g: _labels(g).total() > target
+    ):
         counts = _labels(group)
         closer = not gone or gone.total() + counts.total() / 2 < target
         if closer and all(gone[label] + count <= total[label] / 2 for label, count in counts.items()):

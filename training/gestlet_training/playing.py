@@ -17,7 +17,12 @@ def player(network: Network, timing: Timing) -> Play:
     @torch.no_grad()
     def play(ticks: Array) -> list[Step]:
         inputs = step_inputs(ticks, timing)
-        codes = torch.cat([network.encode(torch.from_numpy(inputs[at : at + 64].copy())) for at in range(0, len(inputs), 64)])
+        codes = torch.cat(
+            [
+                network.encode(torch.from_numpy(inputs[at : at + 64].copy()))
+                for at in range(0, len(inputs), 64)
+            ]
+        )
         parts = []
         for at in range(0, len(codes), _CHUNK):
             chunk = codes[max(at - _CONTEXT, 0) : at + _CHUNK]

@@ -27,7 +27,9 @@ def drawn_ticks(sampler: Sampler, rng: Generator, count: int) -> list[Array]:
 def verification_clips(split: Split, rng: Generator) -> tuple[list[tuple[str, Clip]], bool]:
     """Labelled clips, and whether the model has seen none of them. A small data set cannot spare any."""
     unseen = _clips(split.reserved, rng)
-    return (unseen, True) if len(unseen) >= _MIN_CLIPS else (_clips(split.held_out or split.fitted, rng), False)
+    return (
+        (unseen, True) if len(unseen) >= _MIN_CLIPS else (_clips(split.held_out or split.fitted, rng), False)
+    )
 
 
 def _clips(takes: Sequence[Take], rng: Generator) -> list[tuple[str, Clip]]:
@@ -37,5 +39,13 @@ def _clips(takes: Sequence[Take], rng: Generator) -> list[tuple[str, Clip]]:
         clip = take.open()
         end_s = min(span.end_s, span.start_s + _MAX_CLIP_S) if span.label == NONE else span.end_s
         first, last = clip.nearest(np.array([span.start_s - 0.3, end_s + 0.3]))
-        clips.append((span.label, Clip(clip.times_s[first : last + 1] - clip.times_s[first], np.array(clip.data[first : last + 1]))))
+        clips.append(
+            (
+                span.label,
+                Clip(
+                    clip.times_s[first : last + 1] - clip.times_s[first],
+                    np.array(clip.data[first : last + 1]),
+                ),
+            )
+        )
     return clips

@@ -20,6 +20,8 @@ from gestlet.manifest import Description
 from gestlet.progress import Progress
 from gestlet.spans import NONE
 from gestlet.version import __version__
+from gestlet_benchmarks.evaluation import Outcome, figures
+from gestlet_benchmarks.report.page import write_report
 from gestlet_export.bundling import Row, export_bundle
 from gestlet_export.request import check_target
 from gestlet_training import samples
@@ -27,13 +29,11 @@ from gestlet_training.checkpoint import INDEX, Checkpoint
 from gestlet_training.fitting import count_updates, fit
 from gestlet_training.models.registry import RECIPES, Blueprint
 from gestlet_training.plan import choose_timing, split_takes
+from gestlet_training.playing import player
 from gestlet_training.settings import Settings
 from gestlet_training.streams.sampler import Sampler
 from gestlet_training.takes import Material, load_material
 from gestlet_training.validation import usual_trigger, validate
-from gestlet_training.playing import player
-from gestlet_benchmarks.evaluation import Outcome, figures
-from gestlet_benchmarks.report.page import write_report
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,7 +68,9 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
     if not split.held_out:
         progress.note("Too few clips to hold any out: the thresholds are defaults, and there is no estimate.")
     torch.manual_seed(settings.seed)
-    network = recipe.build(Blueprint(spec=spec, timing=timing, classes=len(labels) + 1, switches=settings.switches))
+    network = recipe.build(
+        Blueprint(spec=spec, timing=timing, classes=len(labels) + 1, switches=settings.switches)
+    )
     description = Description(
         model=model,
         labels=(NONE, *labels),
@@ -79,13 +81,24 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
         state_size=sum(math.prod(shape) for shape in network.state_shapes),
     )
     resume_file, updates = _resume_file(material, settings), count_updates(recipe, takes, settings.epochs)
-    fitted = fit(network, description, split, recipe, updates=updates, seed=settings.seed, resume_file=resume_file, progress=progress)
+    fitted = fit(
+        network,
+        description,
+        split,
+        recipe,
+        updates=updates,
+        seed=settings.seed,
+        resume_file=resume_file,
+        progress=progress,
+    )
     outcomes: list[Outcome] = []
     if split.held_out:
         description, outcomes = validate(player(fitted.unexposed, timing), description, split.held_out, rng)
     clips, unseen = samples.verification_clips(split, rng)
     if not unseen:
-        progress.note("No clips could be spared for good, so export checks its files on clips that were trained on.")
+        progress.note(
+            "No clips could be spared for good, so export checks its files on clips that were trained on."
+        )
     checkpoint = Checkpoint(
         network=fitted.network,
         description=description,
@@ -98,9 +111,18 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
     checkpoint.save(beside(bundle, "checkpoint"))
     rows = export_bundle(checkpoint.job(), bundle, progress=progress)
     opened = {take.item.path / take.item.name: take.open for take in takes}
-    basis = f"Held out from training: {split.how}." if outcomes else "There were too few clips to hold any out."
+    basis = (
+        f"Held out from training: {split.how}." if outcomes else "There were too few clips to hold any out."
+    )
     report = beside(bundle, "report.html")
-    write_report(report, f"Training {bundle.name}", basis, description, outcomes, lambda item: opened[item.path / item.name]())
+    write_report(
+        report,
+        f"Training {bundle.name}",
+        basis,
+        description,
+        outcomes,
+        lambda item: opened[item.path / item.name](),
+    )
     resume_file.unlink(missing_ok=True)
     return Trained(
         bundle=bundle,

@@ -2,22 +2,21 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
-from gestlet.arrays import Array
-from gestlet.clips import MAX_CLIP_S, classify_clip
+from gestlet.clips import classify_clip
 from gestlet.clock import Timing
 from gestlet.manifest import Description
-from gestlet.scoring import LEAD_S, TAIL_S, EventScore
+from gestlet.scoring import LEAD_S, TAIL_S
 from gestlet.spans import NONE, Span
 from gestlet.stepper import Play, step_times
-from gestlet.trigger import Trigger, TriggerSettings
+from gestlet.trigger import TriggerSettings
 from gestlet_benchmarks.evaluation import Outcome
-from gestlet_benchmarks.thresholds import THRESHOLDS, Scored, event_score, with_threshold
 from gestlet_benchmarks.held_frames import NOISE, held
+from gestlet_benchmarks.thresholds import THRESHOLDS, Scored, event_score, with_threshold
 from gestlet_training.streams.sampler import Sampler
 from gestlet_training.streams.targets import Stream
 from gestlet_training.takes import Take
@@ -27,7 +26,9 @@ _PIECE_S = 120
 
 
 def usual_trigger(timing: Timing, steps: int = 1) -> TriggerSettings:
-    return TriggerSettings(fire_at=0.6, steps=steps, rearm_below=0.25, quiet_s=round(min(0.6, 0.6 * timing.typical_s), 3))
+    return TriggerSettings(
+        fire_at=0.6, steps=steps, rearm_below=0.25, quiet_s=round(min(0.6, 0.6 * timing.typical_s), 3)
+    )
 
 
 def plain_streams(take: Take, timing: Timing, rng: Generator) -> Iterator[Stream]:
@@ -41,7 +42,9 @@ def plain_streams(take: Take, timing: Timing, rng: Generator) -> Iterator[Stream
         if not any(span.start_s - 1 < time_s < span.end_s + 1 for span in spans):
             cuts.insert(-1, time_s)
     for start_s, stop_s in itertools.pairwise(cuts):
-        times_s = np.arange(start_s, max(stop_s, start_s + timing.frames * timing.interval_s), timing.interval_s)
+        times_s = np.arange(
+            start_s, max(stop_s, start_s + timing.frames * timing.interval_s), timing.interval_s
+        )
         ticks = clip.ticks(clip.nearest(times_s))
         if clip.is_video:
             for index in np.flatnonzero((times_s < 0) | (times_s > clip.duration_s)):
@@ -69,12 +72,20 @@ def choose_trigger(streams: Sequence[Scored], labels: Sequence[str], timing: Tim
     return best
 
 
-def validate(play: Play, description: Description, takes: Sequence[Take], rng: Generator) -> tuple[Description, list[Outcome]]:
+def validate(
+    play: Play, description: Description, takes: Sequence[Take], rng: Generator
+) -> tuple[Description, list[Outcome]]:
     """Return `description` with its trigger chosen, and what then happens on `takes`."""
     timing, labels = description.timing, description.labels
-    plain = [(take, score_stream(stream, play, timing)) for take in takes for stream in plain_streams(take, timing, rng)]
+    plain = [
+        (take, score_stream(stream, play, timing))
+        for take in takes
+        for stream in plain_streams(take, timing, rng)
+    ]
     sampler = Sampler(takes, description.input, timing)
-    varied = [score_stream(sampler.draw(rng), play, timing) for _ in range(min(_VARIED_STREAMS, 6 * len(plain)))]
+    varied = [
+        score_stream(sampler.draw(rng), play, timing) for _ in range(min(_VARIED_STREAMS, 6 * len(plain)))
+    ]
     trigger = choose_trigger([stream for _, stream in plain] * 2 + varied, labels, timing)
     outcomes = []
     for take, stream in plain:
@@ -83,5 +94,7 @@ def validate(play: Play, description: Description, takes: Sequence[Take], rng: G
             answer = classify_clip(take.open(), play, description)
             named, confidence = answer.label, answer.scores[take.label]
         events = stream.events(labels, trigger)
-        outcomes.append(Outcome(item=take.item, named=named, confidence=confidence, events=events, stream=stream))
+        outcomes.append(
+            Outcome(item=take.item, named=named, confidence=confidence, events=events, stream=stream)
+        )
     return replace(description, trigger=trigger), outcomes

@@ -34,7 +34,12 @@ _COLUMNS = {
 
 
 def write_report(
-    path: Path, title: str, basis: str, description: Description, outcomes: Sequence[Outcome], read: Callable[[Item], Clip]
+    path: Path,
+    title: str,
+    basis: str,
+    description: Description,
+    outcomes: Sequence[Outcome],
+    read: Callable[[Item], Clip],
 ) -> None:
     """`basis` says what was measured; `read` gives a clip as the model gets it."""
     style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
@@ -49,9 +54,15 @@ def write_report(
         )
 
 
-def _sections(description: Description, outcomes: Sequence[Outcome], read: Callable[[Item], Clip]) -> Iterator[str]:
+def _sections(
+    description: Description, outcomes: Sequence[Outcome], read: Callable[[Item], Clip]
+) -> Iterator[str]:
     figures = summary(outcomes, description.labels)
-    shown = [(form.format(figures[key]), name) for key, (form, name) in _HEADLINES.items() if figures[key] is not None]
+    shown = [
+        (form.format(figures[key]), name)
+        for key, (form, name) in _HEADLINES.items()
+        if figures[key] is not None
+    ]
     yield f'<div class="figures">{"".join(f"<div><b>{value}</b>{name}</div>" for value, name in shown)}</div>'
     yield f'<p class="aside">{figures["false_events"]} false events in {figures["hours"] * 60:.1f} minutes of streams.</p>'
     yield f"<h2>Advice</h2><ul>{''.join(f'<li>{escape(line)}</li>' for line in advise(figures, description))}</ul>"
@@ -63,18 +74,24 @@ def _sections(description: Description, outcomes: Sequence[Outcome], read: Calla
         yield _matrix(figures["confusion"], description.labels)
     if figures["gestures"]:
         yield f"<h2>Detection against false events</h2>{pictures.threshold_curve(outcomes, description)}"
-    if recordings := [outcome for outcome in outcomes if not outcome.item.label and len(outcome.stream.times_s)]:
+    if recordings := [
+        outcome for outcome in outcomes if not outcome.item.label and len(outcome.stream.times_s)
+    ]:
         yield '<h2>Recordings</h2><p class="aside">Those with most errors first. Bars are true gestures, red if missed. '
         yield "Dots are events, red if false. The line is the best gesture's score.</p>"
         for outcome in sorted(recordings, key=_errors, reverse=True)[:_TIMELINES]:
             yield _figure(outcome.item.name, pictures.timeline(outcome))
-    if clips := sorted((outcome for outcome in outcomes if outcome.named), key=lambda outcome: outcome.confidence):
+    if clips := sorted(
+        (outcome for outcome in outcomes if outcome.named), key=lambda outcome: outcome.confidence
+    ):
         yield "<h2>The worst clips</h2>"
         for outcome in clips[:_WORST]:
             clip, item = read(outcome.item), outcome.item
             fired = ", ".join(label for label, _ in outcome.events) or "nothing"
             caption = f"{item.label}/{item.name}: named {outcome.named}, with {outcome.confidence:.0%} for {item.label}; as a stream, {fired} fired"
-            yield _figure(caption, pictures.strip(clip, description.input, np.linspace(0, clip.duration_s, 8)))
+            yield _figure(
+                caption, pictures.strip(clip, description.input, np.linspace(0, clip.duration_s, 8))
+            )
     yield f"<h2>What the model is fed</h2>{_fed(description, clips[-1] if clips else None, read)}"
 
 
@@ -91,7 +108,10 @@ def _table(rows: Mapping[str, Mapping[str, Any]]) -> str:
     head = "".join(f"<th>{name}</th>" for _, name in _COLUMNS.values())
     body = "".join(
         f"<tr><th>{escape(name)}</th>"
-        + "".join(f"<td>{'–' if row[key] is None else form.format(row[key])}</td>" for key, (form, _) in _COLUMNS.items())
+        + "".join(
+            f"<td>{'–' if row[key] is None else form.format(row[key])}</td>"
+            for key, (form, _) in _COLUMNS.items()
+        )
         + "</tr>"
         for name, row in rows.items()
         if row["clips"] or row["gestures"] or row["false_events"]
@@ -100,13 +120,19 @@ def _table(rows: Mapping[str, Mapping[str, Any]]) -> str:
 
 
 def _matrix(confusion: Mapping[str, Mapping[str, int]], labels: Sequence[str]) -> str:
-    used = [label for label in labels if label in confusion or any(label in row for row in confusion.values())]
+    used = [
+        label for label in labels if label in confusion or any(label in row for row in confusion.values())
+    ]
     rows = []
     for label in filter(confusion.__contains__, used):
         cells, total = [], sum(confusion[label].values())
         for named in used:
             count, colour = confusion[label].get(named, 0), "23 135 75" if named == label else "209 52 47"
-            cells.append(f'<td style="background:rgb({colour}/{0.12 + 0.45 * count / total:.2f})">{count}</td>' if count else "<td></td>")
+            cells.append(
+                f'<td style="background:rgb({colour}/{0.12 + 0.45 * count / total:.2f})">{count}</td>'
+                if count
+                else "<td></td>"
+            )
         rows.append(f"<tr><th>{escape(label)}</th>{''.join(cells)}</tr>")
     head = "".join(f"<th>{escape(label)}</th>" for label in used)
     return f'<div class="scroll"><table class="confusion"><thead><tr><th></th>{head}</tr></thead>{"".join(rows)}</table></div>'
@@ -114,14 +140,23 @@ def _matrix(confusion: Mapping[str, Mapping[str, int]], labels: Sequence[str]) -
 
 def _fed(description: Description, example: Outcome | None, read: Callable[[Item], Clip]) -> str:
     spec, timing = description.input, description.timing
-    what = f"a grey picture of {spec.size}×{spec.size}" if isinstance(spec, VideoInput) else f"{len(spec.skeleton)} joints in {spec.axes}D"
+    what = (
+        f"a grey picture of {spec.size}×{spec.size}"
+        if isinstance(spec, VideoInput)
+        else f"{len(spec.skeleton)} joints in {spec.axes}D"
+    )
     text = f"<p>Every {timing.interval_s * 1e3:.0f} ms, {what}. The model attends to the last {timing.window * timing.step_s:.1f} s.</p>"
     if not example:
         return text
     clip = read(example.item)
-    times_s = np.mean(clip.active_span()) + (np.arange(timing.frames if clip.is_video else 8) - 1.5) * timing.interval_s
+    times_s = (
+        np.mean(clip.active_span())
+        + (np.arange(timing.frames if clip.is_video else 8) - 1.5) * timing.interval_s
+    )
     if not clip.is_video:
-        return text + _figure(f"Eight steps in a row of {example.item.name}", pictures.strip(clip, spec, times_s))
+        return text + _figure(
+            f"Eight steps in a row of {example.item.name}", pictures.strip(clip, spec, times_s)
+        )
     frames = clip.data[clip.nearest(times_s)].astype(np.int16)
     panels = [*frames, *np.sqrt(np.abs(np.diff(frames, axis=0))) * 16]
     caption = f"One hyperframe of {example.item.name}: its frames in order, then the differences that the model takes"

@@ -18,26 +18,53 @@ from gestlet.engines import INPUTS, OUTPUTS, Engine
 from gestlet.errors import GestletError
 
 
-def _conv(x: Array, weight: Array, strides: Array, pad_type: str, pad: Array, dilations: Array, groups: int, bias: Any = None) -> Any:
+def _conv(
+    x: Array,
+    weight: Array,
+    strides: Array,
+    pad_type: str,
+    pad: Array,
+    dilations: Array,
+    groups: int,
+    bias: Any = None,
+) -> Any:
     if pad_type not in ("custom", "valid"):
         raise GestletError(f"Core ML padding {pad_type!r} cannot be evaluated here. Export on macOS.")
     padded = torch.nn.functional.pad(torch.tensor(x), pad.reshape(-1, 2)[::-1].ravel().tolist())
     bias = None if bias is None else torch.tensor(bias)
     convolve = torch.conv2d if x.ndim == 4 else torch.conv3d
-    return convolve(padded, torch.tensor(weight), bias, strides.tolist(), 0, dilations.tolist(), int(groups)).numpy()
+    return convolve(
+        padded, torch.tensor(weight), bias, strides.tolist(), 0, dilations.tolist(), int(groups)
+    ).numpy()
 
 
 def _along(values: Any, x: Array, axis: int | None) -> Any:
     values = np.asarray(values, np.float32)
-    return values.reshape([-1 if at == axis % x.ndim else 1 for at in range(x.ndim)]) if values.ndim and axis is not None else values
+    return (
+        values.reshape([-1 if at == axis % x.ndim else 1 for at in range(x.ndim)])
+        if values.ndim and axis is not None
+        else values
+    )
 
 
-def _quantize(input: Array, scale: Any, output_dtype: str, zero_point: Any = 0, axis: int | None = None) -> Any:
+def _quantize(
+    input: Array, scale: Any, output_dtype: str, zero_point: Any = 0, axis: int | None = None
+) -> Any:
     limits = np.iinfo(str(output_dtype))
-    return (np.round(input / _along(scale, input, axis)) + _along(zero_point, input, axis)).clip(limits.min, limits.max)
+    return (np.round(input / _along(scale, input, axis)) + _along(zero_point, input, axis)).clip(
+        limits.min, limits.max
+    )
 
 
-def _slice(x: Array, begin: Array, end: Array, stride: Any = None, begin_mask: Any = None, end_mask: Any = None, squeeze_mask: Any = None) -> Any:
+def _slice(
+    x: Array,
+    begin: Array,
+    end: Array,
+    stride: Any = None,
+    begin_mask: Any = None,
+    end_mask: Any = None,
+    squeeze_mask: Any = None,
+) -> Any:
     def flag(mask: Any, axis: int) -> bool:
         return mask is not None and bool(mask[axis])
 
@@ -45,7 +72,11 @@ def _slice(x: Array, begin: Array, end: Array, stride: Any = None, begin_mask: A
         tuple(
             begin[axis]
             if flag(squeeze_mask, axis)
-            else slice(None if flag(begin_mask, axis) else begin[axis], None if flag(end_mask, axis) else end[axis], None if stride is None else stride[axis])
+            else slice(
+                None if flag(begin_mask, axis) else begin[axis],
+                None if flag(end_mask, axis) else end[axis],
+                None if stride is None else stride[axis],
+            )
             for axis in range(x.ndim)
         )
     ]
@@ -66,7 +97,9 @@ def _split(x: Array, axis: int, num_splits: int | None = None, split_sizes: Any 
 
 
 def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda x, keep_dims, axes=None: function(x, None if axes is None else tuple(axes), keepdims=bool(keep_dims))
+    return lambda x, keep_dims, axes=None: function(
+        x, None if axes is None else tuple(axes), keepdims=bool(keep_dims)
+    )
 
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -76,13 +109,17 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "clip": lambda x, alpha, beta: x.clip(alpha, beta),
     "concat": lambda values, axis, interleave: np.concatenate(values, axis),
     "conv": _conv,
-    "dequantize": lambda input, scale, zero_point=0, axis=None: (input - _along(zero_point, input, axis)) * _along(scale, input, axis),
+    "dequantize": lambda input, scale, zero_point=0, axis=None: (
+        (input - _along(zero_point, input, axis)) * _along(scale, input, axis)
+    ),
     "expand_dims": lambda x, axes: np.expand_dims(x, tuple(axes)),
     "fill_like": lambda ref_tensor, value: np.full_like(ref_tensor, value),
     "identity": lambda x: x,
     "layer_norm": _layer_norm,
     "linear": lambda x, weight, bias=0: x @ weight.T + bias,
-    "matmul": lambda x, y, transpose_x, transpose_y: (x.mT if transpose_x else x) @ (y.mT if transpose_y else y),
+    "matmul": lambda x, y, transpose_x, transpose_y: (
+        (x.mT if transpose_x else x) @ (y.mT if transpose_y else y)
+    ),
     "maximum": lambda x, y: np.maximum(x, y),
     "minimum": lambda x, y: np.minimum(x, y),
     "mul": lambda x, y: x * y,
@@ -125,19 +162,35 @@ def mil_engine(path: Path) -> Engine:
     for operation in function.operations:
         outputs = [(output.name, _type(output)) for output in operation.outputs]
         if operation.op_type == "const" or operation.op_type.startswith("constexpr_"):
-            value = operation.outputs[0].val if operation.op_type == "const" else operation.materialized_val_inference()
+            value = (
+                operation.outputs[0].val
+                if operation.op_type == "const"
+                else operation.materialized_val_inference()
+            )
             constants[outputs[0][0]] = _held(value, outputs[0][1])
         elif operation.op_type in _OPERATIONS:
-            inputs = {key: [v.name for v in var] if isinstance(var, list | tuple) else var.name for key, var in operation.inputs.items()}
+            inputs = {
+                key: [v.name for v in var] if isinstance(var, list | tuple) else var.name
+                for key, var in operation.inputs.items()
+            }
             steps.append((_OPERATIONS[operation.op_type], inputs, outputs))
         else:
-            raise GestletError(f"The Core ML operation {operation.op_type!r} cannot be evaluated here. Export on macOS.")
+            raise GestletError(
+                f"The Core ML operation {operation.op_type!r} cannot be evaluated here. Export on macOS."
+            )
 
     def run(step: Array, state: Array) -> Sequence[Array]:
         known = constants | {INPUTS[0]: step.astype(np.float32), INPUTS[1]: state}
         for compute, inputs, outputs in steps:
-            result = compute(**{key: known[name] if isinstance(name, str) else [known[n] for n in name] for key, name in inputs.items()})
-            for (name, dtype), value in zip(outputs, result if isinstance(result, list) else [result], strict=True):
+            result = compute(
+                **{
+                    key: known[name] if isinstance(name, str) else [known[n] for n in name]
+                    for key, name in inputs.items()
+                }
+            )
+            for (name, dtype), value in zip(
+                outputs, result if isinstance(result, list) else [result], strict=True
+            ):
                 known[name] = _held(value, dtype)
         return [known[name] for name in OUTPUTS]
 

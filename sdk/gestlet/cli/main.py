@@ -20,14 +20,18 @@ def _show_version(asked: bool) -> None:
 
 
 def _root(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
 ) -> None:
     """Gesture, sign and action recognition for small devices."""
 
 
 def build_app(verb: str | None) -> typer.Typer:
     """Only `verb` is imported, if it is one; other packages add theirs by entry point."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
     app.callback()(_root)
     if verb not in _OWN:
         from importlib import metadata

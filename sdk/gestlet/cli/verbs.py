@@ -19,10 +19,9 @@ from gestlet.cli.options import (
     TrackerOption,
     bare_arrays,
 )
-from gestlet.errors import BundleError, InputError
 from gestlet.cli.watching import watch
+from gestlet.errors import BundleError, InputError
 from gestlet.recognizer import Recognizer
-from gestlet.results import Event
 
 
 def classify(
@@ -61,7 +60,9 @@ def run(
     mirrored: Annotated[bool, Option("--mirrored", help="The source shows a mirror image.")] = False,
     show: Annotated[bool, Option("--show", help="Draw scores and events in a window; q closes it.")] = False,
     save: Annotated[Path | None, Option(help="Write the same picture to a new .mp4 file.")] = None,
-    save_false: Annotated[Path | None, Option(metavar="DATA", help="Save each event as a clip in DATA/none.")] = None,
+    save_false: Annotated[
+        Path | None, Option(metavar="DATA", help="Save each event as a clip in DATA/none.")
+    ] = None,
     tracker: TrackerOption = "litert",
     layout: LayoutOption = None,
     fps: FpsOption = None,
@@ -69,10 +70,24 @@ def run(
 ) -> None:
     """Print each gesture in a file, camera or stream as it fires."""
     recognizer = Recognizer.load(
-        bundle, backend=backend, sensitivity=sensitivity, labels=label or None, rotation=rotation, mirrored=mirrored, tracker=tracker
+        bundle,
+        backend=backend,
+        sensitivity=sensitivity,
+        labels=label or None,
+        rotation=rotation,
+        mirrored=mirrored,
+        tracker=tracker,
     )
     with recognizer:
-        watch(recognizer, parse_source(source), as_json=as_json, bare=bare_arrays(layout, fps), show=show, save=save, save_false=save_false)
+        watch(
+            recognizer,
+            parse_source(source),
+            as_json=as_json,
+            bare=bare_arrays(layout, fps),
+            show=show,
+            save=save,
+            save_false=save_false,
+        )
 
 
 def parse_source(text: str) -> int | str:
@@ -96,12 +111,19 @@ def inspect(bundle: BundleArgument, as_json: JsonOption = False) -> None:
         timing, trigger = description.timing, description.trigger
         output.line(f"model     {description.model}, on {description.input.name}")
         output.line(f"gestures  {', '.join(description.labels[1:])}")
-        output.line(f"timing    a frame every {timing.interval_s * 1e3:.0f} ms, a step every {timing.step_s * 1e3:.0f} ms")
-        output.line(f"trigger   fires after {trigger.steps} step(s) at {trigger.fire_at:g}; rearms below {trigger.rearm_below:g}")
+        output.line(
+            f"timing    a frame every {timing.interval_s * 1e3:.0f} ms, a step every {timing.step_s * 1e3:.0f} ms"
+        )
+        output.line(
+            f"trigger   fires after {trigger.steps} step(s) at {trigger.fire_at:g}; rearms below {trigger.rearm_below:g}"
+        )
         output.line(f"hashes    all {len(manifest.files)} files match\n")
         output.table(
             ["format", "precision", "size", "at export", "check vectors here"],
-            [[name, f["precision"], output.size_text(f["size_bytes"]), f["verified"], f["check_vectors"]] for name, f in formats.items()],
+            [
+                [name, f["precision"], output.size_text(f["size_bytes"]), f["verified"], f["check_vectors"]]
+                for name, f in formats.items()
+            ],
         )
     if failed := [name for name, outcome in outcomes.items() if outcome.startswith("failed")]:
         raise BundleError(

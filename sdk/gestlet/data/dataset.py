@@ -14,7 +14,27 @@ from gestlet.manifest import MAX_LABELS
 from gestlet.spans import NONE, Span
 
 VIDEO_SUFFIXES = frozenset(
-    f".{suffix}" for suffix in "mp4 m4v mov avi mkv webm gif mpg mpeg mts m2ts ts wmv flv 3gp ogv h264 mjpeg".split()
+    f".{suffix}"
+    for suffix in [
+        "mp4",
+        "m4v",
+        "mov",
+        "avi",
+        "mkv",
+        "webm",
+        "gif",
+        "mpg",
+        "mpeg",
+        "mts",
+        "m2ts",
+        "ts",
+        "wmv",
+        "flv",
+        "3gp",
+        "ogv",
+        "h264",
+        "mjpeg",
+    ]
 )
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 
@@ -65,12 +85,19 @@ def list_dataset(root: Path, bare: BareArrays | None = None) -> list[Item]:
     `root` may also be one .npz of padded arrays.
     """
     if root.suffix == ".npz":
-        return [Item(path=root, label=label, padded=(name, points)) for label, name, points in read_padded(root, bare)]
+        return [
+            Item(path=root, label=label, padded=(name, points))
+            for label, name, points in read_padded(root, bare)
+        ]
     if not root.is_dir():
-        raise InputError(f"{root} is not a folder. Give one with a folder of clips per label, or with an events.csv.")
+        raise InputError(
+            f"{root} is not a folder. Give one with a folder of clips per label, or with an events.csv."
+        )
     items = list(_recordings(root))
     if not _events_file(root) and (loose := _media(root)):
-        raise InputError(f"{loose[0]} has no label. Move it into a folder named for its gesture, or add an events.csv.")
+        raise InputError(
+            f"{loose[0]} has no label. Move it into a folder named for its gesture, or add an events.csv."
+        )
     listed = {item.path.parent for item in items}
     for folder in _entries(root):
         if folder.is_dir() and folder not in listed and folder.suffix not in (".gestlet", ".checkpoint"):
@@ -82,17 +109,25 @@ def list_dataset(root: Path, bare: BareArrays | None = None) -> list[Item]:
 
 
 def gesture_labels(items: list[Item]) -> list[str]:
-    labels = {item.label for item in items if item.label} | {span.label for item in items for span in item.spans}
+    labels = {item.label for item in items if item.label} | {
+        span.label for item in items for span in item.spans
+    }
     return sorted(labels - {NONE})
 
 
 def _entries(folder: Path) -> list[Path]:
-    visible = (path for path in folder.iterdir() if not path.name.startswith(".") and path.name not in _SYSTEM_FOLDERS)
+    visible = (
+        path
+        for path in folder.iterdir()
+        if not path.name.startswith(".") and path.name not in _SYSTEM_FOLDERS
+    )
     return sorted(visible, key=lambda path: unicodedata.normalize("NFC", path.name))
 
 
 def _media(folder: Path) -> list[Path]:
-    return [path for path in _entries(folder) if path.suffix.lower() in VIDEO_SUFFIXES or is_keypoint_file(path)]
+    return [
+        path for path in _entries(folder) if path.suffix.lower() in VIDEO_SUFFIXES or is_keypoint_file(path)
+    ]
 
 
 def _events_file(folder: Path) -> Path | None:
@@ -105,7 +140,9 @@ def _clips(folder: Path) -> list[Item]:
             f"{nested[0]} holds clips one level too deep. Clips lie in DATA/<label>/; did you mean {folder} as DATA?"
         )
     if not (clips := _media(folder)):
-        raise InputError(f"The class {folder.name!r} is empty: {folder} has no video or keypoint file. Fill or remove it.")
+        raise InputError(
+            f"The class {folder.name!r} is empty: {folder} has no video or keypoint file. Fill or remove it."
+        )
     return [Item(path=path, label=clean_label(folder.name)) for path in clips]
 
 
@@ -118,7 +155,9 @@ def _recordings(folder: Path) -> Iterator[Item]:
     for row in read_events(events):
         path = files.get(row.file) or by_any_case.get(row.file.casefold()) or folder / row.file
         if not path.is_file() or ".." in Path(row.file).parts or Path(row.file).is_absolute():
-            raise InputError(f"{row.where} names {row.file!r}, which is not a file in {folder}. Correct the name.")
+            raise InputError(
+                f"{row.where} names {row.file!r}, which is not a file in {folder}. Correct the name."
+            )
         rows.setdefault(path, []).append(row)
     for path, found in rows.items():
         found.sort(key=lambda row: row.span.start_s)
@@ -131,9 +170,17 @@ def _recordings(folder: Path) -> Iterator[Item]:
 def _check_labels(items: list[Item]) -> None:
     spellings: dict[str, str] = {}
     for item in items:
-        named = [(item.label, str(item.path.parent))] if item.label else [(r.span.label, r.where) for r in item.rows]
+        named = (
+            [(item.label, str(item.path.parent))]
+            if item.label
+            else [(r.span.label, r.where) for r in item.rows]
+        )
         for label, where in named:
             if spellings.setdefault(label.casefold(), label) != label:
-                raise InputError(f"{where} has the label {label!r}, and elsewhere it is {spellings[label.casefold()]!r}. Spell them alike.")
+                raise InputError(
+                    f"{where} has the label {label!r}, and elsewhere it is {spellings[label.casefold()]!r}. Spell them alike."
+                )
     if len(spellings) >= MAX_LABELS:
-        raise InputError(f"There are {len(spellings)} labels, and the limit is {MAX_LABELS - 1}. Check the label column.")
+        raise InputError(
+            f"There are {len(spellings)} labels, and the limit is {MAX_LABELS - 1}. Check the label column."
+        )

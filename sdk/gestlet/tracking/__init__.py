@@ -45,13 +45,22 @@ class Tracker:
             require("cv2", "keypoints")
             from gestlet.tracking import body, hands, nets
 
-            makers = [functools.partial(body.BodyFollower, *nets.body_nets(models[BODY_MODEL]))] if tracking.body else []
+            makers = (
+                [functools.partial(body.BodyFollower, *nets.body_nets(models[BODY_MODEL]))]
+                if tracking.body
+                else []
+            )
             if tracking.hands:
-                makers.append(functools.partial(hands.HandFollower, *nets.hand_nets(models[HAND_MODEL]), tracking.hands))
+                makers.append(
+                    functools.partial(hands.HandFollower, *nets.hand_nets(models[HAND_MODEL]), tracking.hands)
+                )
         elif name == "mediapipe":
             from gestlet.tracking.google import GoogleFollower
 
-            makers = [functools.partial(GoogleFollower, models[file], tracking.hands * (file == HAND_MODEL)) for file in needed_models(tracking)]
+            makers = [
+                functools.partial(GoogleFollower, models[file], tracking.hands * (file == HAND_MODEL))
+                for file in needed_models(tracking)
+            ]
         else:
             raise InputError(f"tracker {name!r} is unknown. Use litert or mediapipe.")
         return cls(makers)
@@ -69,7 +78,9 @@ class Tracker:
         from gestlet.tracking.colour import upright_rgb
 
         rgb = upright_rgb(pixels, layout)
-        return np.concatenate([follower.follow(rgb, time_s) for follower in self._followers], dtype=np.float32)
+        return np.concatenate(
+            [follower.follow(rgb, time_s) for follower in self._followers], dtype=np.float32
+        )
 
 
 def open_tracker(bundle: Bundle, name: TrackerName) -> Tracker:

@@ -72,7 +72,10 @@ class Detector:
     def __init__(self, net: Net, grids: tuple[tuple[int, int], ...]) -> None:
         self._net = net
         self._anchors = np.concatenate(
-            [np.repeat((np.arange(n) + 0.5 + 1j * (np.arange(n)[:, None] + 0.5)).ravel() / n, each) for n, each in grids]
+            [
+                np.repeat((np.arange(n) + 0.5 + 1j * (np.arange(n)[:, None] + 0.5)).ravel() / n, each)
+                for n, each in grids
+            ]
         )
 
     def __call__(self, rgb: Array) -> list[Detection]:
@@ -108,7 +111,9 @@ def _members(task: Path, *names: str) -> list[bytes]:
         with zipfile.ZipFile(task) as archive:
             return [archive.read(name) for name in names]
     except (zipfile.BadZipFile, KeyError) as error:
-        raise GestletError(f"{task} is not the MediaPipe model of that name ({error}). Get the file again.") from error
+        raise GestletError(
+            f"{task} is not the MediaPipe model of that name ({error}). Get the file again."
+        ) from error
 
 
 def hand_nets(task: Path) -> tuple[Detector, Net]:
@@ -119,4 +124,6 @@ def hand_nets(task: Path) -> tuple[Detector, Net]:
 def body_nets(task: Path) -> tuple[Detector, Net]:
     detector, landmarks = _members(task, "pose_detector.tflite", "pose_landmarks_detector.tflite")
     # The segmentation mask takes half of the model's time, and the world landmarks are not used.
-    return Detector(Net(detector, signed=True), ((28, 2), (14, 2), (7, 6))), Net(without_outputs(landmarks, {2, 4}))
+    return Detector(Net(detector, signed=True), ((28, 2), (14, 2), (7, 6))), Net(
+        without_outputs(landmarks, {2, 4})
+    )

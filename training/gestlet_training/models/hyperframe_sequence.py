@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from gestlet_training.models.network import CausalNetwork
+from gestlet_training.optimiser import has_bfloat16
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 PRETRAINED = Path(__file__).parents[1] / "weights" / "rendered-motion.safetensors"
@@ -70,10 +71,18 @@ class HyperframeEncoder(nn.Module):
         axis = (torch.arange(_GRID) + 0.5) / _GRID * 2 - 1
         self.register_buffer("centres", torch.cartesian_prod(axis, axis).flip(1), persistent=False)
         # One product takes the differences in a third of the time that slicing and subtracting does.
-        self.register_buffer("mixing", torch.tensor([[-1.0, 1, 0, 0], [0, -1, 1, 0], [0, 0, -1, 1], [0, 0, 0, 1]]), persistent=False)
+        self.register_buffer(
+            "mixing",
+            torch.tensor([[-1.0, 1, 0, 0], [0, -1, 1, 0], [0, 0, -1, 1], [0, 0, 0, 1]]),
+            persistent=False,
+        )
 
     def forward(self, frames: Tensor) -> Tensor:
-        maps = self._train_maps(frames) if self.training else self.trunk(motion_planes(frames.float(), self.mixing))
+        maps = (
+            self._train_maps(frames)
+            if self.training
+            else self.trunk(motion_planes(frames.float(), self.mixing))
+        )
         cells = maps.permute(0, 2, 3, 1).flatten(1, 2)
         # A soft argmax keeps where things are, which pooling would throw away.
         heat = cells[..., :SPOTS].transpose(1, 2).softmax(2)
@@ -83,7 +92,7 @@ class HyperframeEncoder(nn.Module):
 
     def _train_maps(self, frames: Tensor) -> Tensor:
         """The same as in evaluation, about three times as fast: in bfloat16 where the CPU has it."""
-        fast = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        fast = has_bfloat16()
         dtype = torch.bfloat16 if fast else torch.float32
         count = len(frames)
         frames = torch.cat([frames, frames[: -count % 16]])  # kernels are compiled anew for each batch size
@@ -114,6 +123,10 @@ class SpotMotion(nn.Module):
         return features
 
 
-def hyperframe_sequence(*, classes: int, window: int, imagenet: bool = False, dropout: float = 0.1) -> CausalNetwork:
+def hyperframe_sequence(
+    *, classes: int, window: int, imagenet: bool = False, dropout: float = 0.1
+) -> CausalNetwork:
     encoder = HyperframeEncoder(imagenet=imagenet)
-    return CausalNetwork(encoder, SpotMotion(), code=CODE, width=_WIDTH, window=window, classes=classes, dropout=dropout)
+    return CausalNetwork(
+        encoder, SpotMotion(), code=CODE, width=_WIDTH, window=window, classes=classes, dropout=dropout
+    )

@@ -13,7 +13,10 @@ _MAX_ENDS = 10
 def bone_matrix(skeleton: Skeleton) -> Tensor:
     """[J, J]: times the joints, it gives each joint minus its parent, and zero for a root."""
     identity = torch.eye(len(skeleton))
-    return identity - identity[[joint if parent < 0 else parent for joint, parent in enumerate(skeleton.parents)]]
+    return (
+        identity
+        - identity[[joint if parent < 0 else parent for joint, parent in enumerate(skeleton.parents)]]
+    )
 
 
 def _length(vectors: Tensor) -> Tensor:
@@ -41,7 +44,9 @@ class Normaliser(nn.Module):
         parts = (roots.unique()[:, None] == roots).float()
         shoulders = torch.tensor([name in ("left_shoulder", "right_shoulder") for name in skeleton.joints])
         # Hips are often out of view, so a body is centred on its shoulders, and anything else on its root.
-        anchored = torch.where((parts * shoulders).any(1, keepdim=True), shoulders, torch.tensor(skeleton.parents) < 0)
+        anchored = torch.where(
+            (parts * shoulders).any(1, keepdim=True), shoulders, torch.tensor(skeleton.parents) < 0
+        )
         self.register_buffer("bones", bone_matrix(skeleton), persistent=False)
         self.register_buffer("parts", parts, persistent=False)
         self.register_buffer("anchors", parts * (anchored + 1e-3), persistent=False)
@@ -66,11 +71,49 @@ class Normaliser(nn.Module):
         points, whole = joints[..., :-1] * present, self._whole_bones(present)
         centres = (self.anchors @ points) / (self.anchors @ present).clamp_min(1e-6)
         bones, weights = (self.bones @ points) * whole, whole * self.usual
-        sizes = (self.parts @ (_length(bones) * weights) + 1e-6 * self.unit) / (self.parts @ (weights * self.usual) + 1e-6)
+        sizes = (self.parts @ (_length(bones) * weights) + 1e-6 * self.unit) / (
+            self.parts @ (weights * self.usual) + 1e-6
+        )
         sizes, spread = sizes.clamp_min(1e-7), self.parts.T
         size = spread @ sizes
         local = ((points - spread @ centres) * present / size).clamp(-8.0, 8.0)
         return local, (bones / size).clamp(-8.0, 8.0), centres, sizes
+
+
+class OwnAxes(nn.Module):
+    """Finds the axes of a 3D skeleton itself, so that its shape reads the same from any camera position."""
+
+    weights: Tensor
+    cycle: Tensor
+
+    def __init__(self, joints: int) -> None:
+        super().__init__()
+        self.register_buffer("weights", torch.zeros(2, joints))
+        self.register_buffer("cycle", torch.eye(3).roll(1, 0), persistent=False)
+
+    @torch.no_grad()
+    def measure(self, poses: Tensor) -> None:
+        """Learn from local points [N, J, 3] which joints are rigid, and the two directions in which those spread most."""
+        poses = poses[:: max(len(poses) * poses.shape[1] // 20_000, 1)]
+        rigid = 1 / (torch.cdist(poses, poses).var(0, correction=0).median(1).values + 1e-4) ** 2
+        rigid = rigid / rigid.sum()
+        centred = poses - (rigid @ poses)[:, None]
+        # The mean of the joints' dot products gives their layout, however each pose is turned.
+        scaled = centred * rigid.sqrt()[:, None]
+        layout = torch.linalg.eigh(torch.einsum("nid,njd->ij", scaled, scaled)).eigenvectors.flip(1).T[:2]
+        self.weights[: len(layout)] = layout * rigid.sqrt()
+        self.weights /= (self.weights @ poses).norm(dim=2).mean(0)[:, None].clamp_min(1e-6)
+
+    def forward(self, local: Tensor) -> Tensor:
+        """Local points [N, J, 3] to a matrix [N, 3, 3] whose rows are the axes."""
+        first, second = (self.weights @ local).split(1, 1)
+        first = first / (_length(first) + 0.02)
+        second = second - first * (first * second).sum(2, keepdim=True)
+        second = second / (_length(second) + 0.02)
+        third = (
+            first * (second @ self.cycle) - second * (first @ self.cycle)
+        ) @ self.cycle  # their cross product
+        return torch.cat([first, second, third], 1)
 
 
 class PoseEncoder(nn.Module):
@@ -87,7 +130,15 @@ class PoseEncoder(nn.Module):
         identity = torch.eye(joints)
         pairs = [identity[a] - identity[b] for a, b in itertools.combinations(ends, 2)] or [identity[0] * 0]
         self.register_buffer("pairs", torch.stack(pairs), persistent=False)
-        self.sizes = [joints * axes + len(pairs), joints * axes, joints, parts * axes, parts, parts]
+        self.own_axes = OwnAxes(joints) if axes == 3 else None
+        self.sizes = [
+            joints * axes + len(pairs),
+            (joints + 3 * (axes == 3)) * axes,
+            joints + 3 * (axes == 3),
+            parts * axes,
+            parts,
+            parts,
+        ]
 
     def forward(self, step: Tensor) -> Tensor:
         joints = step[:, 0]
@@ -96,7 +147,16 @@ class PoseEncoder(nn.Module):
         directions = bones / (_length(bones) + 0.05)
         distances = _length(self.pairs @ local) * (self.pairs.abs() @ present - 1).clamp_min(0.0)
         seen = (self.normaliser.parts @ present).clamp_max(1.0)
-        return torch.cat([part.flatten(1) for part in (directions, distances, local, present, centres, sizes, seen)], 1)
+        if self.own_axes:
+            turn = self.own_axes(local)
+            # The axes join the points, so that the head still sees how the whole is turned, and turning.
+            local, present = (
+                torch.cat([local @ turn.transpose(1, 2), turn], 1),
+                torch.cat([present, seen[:, :1].expand(-1, 3, -1)], 1),
+            )
+        return torch.cat(
+            [part.flatten(1) for part in (directions, distances, local, present, centres, sizes, seen)], 1
+        )
 
 
 class PoseMotion(nn.Module):
@@ -107,7 +167,9 @@ class PoseMotion(nn.Module):
         self.sizes, self.axes, self.rate = encoder.sizes, axes, 1 / step_s
         shape, local, joints, centres, parts, _ = self.sizes
         features = shape + 2 * local + joints + centres * (1 + (parts > 1)) + parts
-        self.norm = nn.BatchNorm1d(features, eps=1e-2)  # a large eps, since some features never vary in training
+        self.norm = nn.BatchNorm1d(
+            features, eps=1e-2
+        )  # a large eps, since some features never vary in training
         self.project = nn.Linear(features, width)
 
     def forward(self, code: Tensor, previous: Tensor) -> Tensor:
@@ -123,7 +185,9 @@ class PoseMotion(nn.Module):
         approach = (sizes - old_sizes) * both * (0.25 * self.rate) / sizes
         features = [shape, local, present, moves.tanh(), path.tanh(), approach.tanh()]
         if seen.shape[1] > 1:
-            apart = (points(centres) - points(centres)[:, :1]) * (seen * seen[:, :1] / sizes[:, :1])[..., None]
+            apart = (points(centres) - points(centres)[:, :1]) * (seen * seen[:, :1] / sizes[:, :1])[
+                ..., None
+            ]
             features.append((apart * 0.25).tanh())
         embedded: Tensor = self.project(self.norm(torch.cat([part.flatten(1) for part in features], 1)))
         return embedded

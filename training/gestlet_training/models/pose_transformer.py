@@ -22,8 +22,14 @@ class EncoderLayer(nn.Module):
         if width % heads:
             raise ValueError(f"The width ({width}) must divide by the heads ({heads}).")
         self.heads, self.drop = heads, nn.Dropout(dropout)
-        self.norm, self.project, self.merge = nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.Linear(width, width)
-        self.feed = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width))
+        self.norm, self.project, self.merge = (
+            nn.LayerNorm(width),
+            nn.Linear(width, 3 * width),
+            nn.Linear(width, width),
+        )
+        self.feed = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+        )
 
     def forward(self, x: Tensor, bias: Tensor | None = None) -> Tensor:
         parts = self.project(self.norm(x)).chunk(3, 2)
@@ -41,7 +47,13 @@ class PoseTransformer(nn.Module):
     bones: Tensor
 
     def __init__(
-        self, skeleton: Skeleton, axes: int, switches: Collection[str] = (), *, width: int = 128, heads: int = 4
+        self,
+        skeleton: Skeleton,
+        axes: int,
+        switches: Collection[str] = (),
+        *,
+        width: int = 128,
+        heads: int = 4,
     ) -> None:
         super().__init__()
         self.switches, joints = frozenset(switches), len(skeleton)
@@ -86,7 +98,9 @@ class PoseTransformer(nn.Module):
 class WindowNetwork(Network):
     """Runs a PoseTransformer on a stream. Its state is the last `window` skeletons, the newest last."""
 
-    def __init__(self, skeleton: Skeleton, axes: int, switches: Collection[str], *, window: int, classes: int) -> None:
+    def __init__(
+        self, skeleton: Skeleton, axes: int, switches: Collection[str], *, window: int, classes: int
+    ) -> None:
         super().__init__()
         self.normaliser, self.transformer = Normaliser(skeleton), PoseTransformer(skeleton, axes, switches)
         self.readout = Readout(128, classes, 0.2)
@@ -95,7 +109,9 @@ class WindowNetwork(Network):
 
     def encode(self, inputs: Tensor) -> Tensor:
         joints = inputs[:, 0]
-        return torch.cat([self.normaliser(joints)[0].flatten(1), joints[..., -1].sum(1, keepdim=True).clamp_max(1.0)], 1)
+        return torch.cat(
+            [self.normaliser(joints)[0].flatten(1), joints[..., -1].sum(1, keepdim=True).clamp_max(1.0)], 1
+        )
 
     def read(self, codes: Tensor, lengths: list[int], focus: Tensor | None = None) -> Reading:
         rows = torch.arange(len(codes)) if focus is None else focus
@@ -105,7 +121,9 @@ class WindowNetwork(Network):
         places = rows[:, None] + torch.arange(1 - self.window, 1)
         inside = places >= starts[:, None]
         chunks = zip(places.clamp_min(0).split(256), inside.split(256), strict=True)
-        return Reading(rows, torch.cat([self._read_windows(codes[part] * kept[..., None]) for part, kept in chunks]))
+        return Reading(
+            rows, torch.cat([self._read_windows(codes[part] * kept[..., None]) for part, kept in chunks])
+        )
 
     def step(self, code: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
         window = torch.cat([state[0], code[None]], 1)

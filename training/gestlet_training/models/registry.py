@@ -48,7 +48,9 @@ def _pose_stream(plan: Blueprint) -> Network:
     encoder, width = PoseEncoder(plan.keypoints.skeleton, plan.keypoints.axes), 96
     embed = PoseMotion(encoder, plan.keypoints.axes, width, plan.timing.step_s)
     window = plan.timing.window
-    return CausalNetwork(encoder, embed, code=sum(encoder.sizes), width=width, window=window, classes=plan.classes, dropout=0.1)
+    return CausalNetwork(
+        encoder, embed, code=sum(encoder.sizes), width=width, window=window, classes=plan.classes, dropout=0.1
+    )
 
 
 def _pose_window(plan: Blueprint, switches: Collection[str]) -> Network:
@@ -57,12 +59,24 @@ def _pose_window(plan: Blueprint, switches: Collection[str]) -> Network:
 
 
 def _pose_recipe(build: Callable[[Blueprint], Network], most_updates: int) -> Recipe:
-    return Recipe(build=build, streams=24, epochs=150, updates=(400, most_updates), rate=2e-3, decay=0.05, max_window=MAX_FRAMES)
+    return Recipe(
+        build=build,
+        streams=24,
+        epochs=150,
+        updates=(400, most_updates),
+        rate=2e-3,
+        decay=0.05,
+        max_window=MAX_FRAMES,
+    )
 
 
 RECIPES = {
-    "hyperframe-sequence": Recipe(build=_video, streams=8, epochs=50, updates=(300, 2000), rate=1.5e-3, decay=0.05),
-    "pose-stream": Recipe(build=_pose_stream, streams=32, epochs=150, updates=(500, 3000), rate=4e-3, decay=0.1),
+    "hyperframe-sequence": Recipe(
+        build=_video, streams=8, epochs=50, updates=(300, 2000), rate=3e-3, decay=0.05
+    ),
+    "pose-stream": Recipe(
+        build=_pose_stream, streams=32, epochs=150, updates=(500, 3000), rate=4e-3, decay=0.1
+    ),
     "pose-base": _pose_recipe(lambda plan: _pose_window(plan, ()), 2500),
     "pose-enhanced": _pose_recipe(lambda plan: _pose_window(plan, plan.switches), 1800),
 }

@@ -26,13 +26,17 @@ def sample_poses(takes: Sequence[Take], count: int = 3000) -> Array:
     each = -(-count // len(takes))
     clips = [(take, take.open()) for take in takes]
     shares = (np.arange(each) + 0.5) / each
-    return np.concatenate([clip.data[clip.nearest(take.start_s + shares * take.duration_s)] for take, clip in clips])
+    return np.concatenate(
+        [clip.data[clip.nearest(take.start_s + shares * take.duration_s)] for take, clip in clips]
+    )
 
 
 def radius(poses: Array) -> float:
     """The typical distance of the joints from their middle, or 1 if there is none."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a pose may be all missing
-        spread = np.nanmedian(np.sqrt(np.nanmean((poses - np.nanmean(poses, 1, keepdims=True)) ** 2, (1, 2)) * poses.shape[2]))
+        spread = np.nanmedian(
+            np.sqrt(np.nanmean((poses - np.nanmean(poses, 1, keepdims=True)) ** 2, (1, 2)) * poses.shape[2])
+        )
     return float(spread) if spread > 0 else 1.0
 
 
@@ -52,9 +56,17 @@ class KeypointViews:
         self._spec, self._poses = spec, sample_poses(takes)
         self._radius = radius(self._poses)
         # Data from one camera position is turned a little; data that already varies in angle, as much again.
-        self._turns = (0.08 + 0.6 * _turn_spread(self._poses)).clip(0, 0.55) if spec.axes == 3 else np.array([0, 0, 0.14])
-        self._parents = np.array([joint if parent < 0 else parent for joint, parent in enumerate(spec.skeleton.parents)])
-        self._chain = np.eye(len(self._parents), dtype=np.float32)  # each joint, and the joints that it hangs from
+        self._turns = (
+            (0.08 + 0.6 * _turn_spread(self._poses)).clip(0, 0.55)
+            if spec.axes == 3
+            else np.array([0, 0, 0.14])
+        )
+        self._parents = np.array(
+            [joint if parent < 0 else parent for joint, parent in enumerate(spec.skeleton.parents)]
+        )
+        self._chain = np.eye(
+            len(self._parents), dtype=np.float32
+        )  # each joint, and the joints that it hangs from
         for _ in range(len(self._parents).bit_length()):
             self._chain = np.maximum(self._chain, self._chain[self._parents])
             self._chain = np.minimum(self._chain @ self._chain, 1)
@@ -72,7 +84,9 @@ class KeypointViews:
         clip = take.open()
         points = clip.data[clip.nearest(source_s)]
         if away.any():
-            points += (away[:, None] * rng.normal(0, self._radius, self._spec.axes))[:, None].astype(np.float32)
+            points += (away[:, None] * rng.normal(0, self._radius, self._spec.axes))[:, None].astype(
+                np.float32
+            )
             points[away > 0.9] = np.nan
         return self._seen(rng, points)
 
@@ -90,7 +104,9 @@ class KeypointViews:
         offsets = rng.normal(0, 0.03 * self._radius, (joints, axes))
         points = points @ turn.astype(np.float32) + offsets.astype(np.float32)
         if rng.random() < 0.5:
-            points += rng.standard_normal(points.shape, np.float32) * np.float32(rng.uniform(0, 0.015) * self._radius)
+            points += rng.standard_normal(points.shape, np.float32) * np.float32(
+                rng.uniform(0, 0.015) * self._radius
+            )
         self._lose_some(rng, points)
         return with_presence(points)
 
@@ -100,7 +116,9 @@ class KeypointViews:
             points[rng.random(len(points)) < rng.uniform(0, 0.4)] = np.nan
         if rng.random() < 0.1:
             points[:, rng.random(points.shape[1]) < 0.1] = np.nan
-        if self._spec.skeleton.joints[: len(BODY)] == BODY.joints and rng.random() < (0.2 if tracking else 0.04):
+        if self._spec.skeleton.joints[: len(BODY)] == BODY.joints and rng.random() < (
+            0.2 if tracking else 0.04
+        ):
             points[:, _LEGS + _HIPS * int(rng.integers(2))] = np.nan
         if tracking and tracking.hands == 2 and rng.random() < 0.15:  # handedness was misjudged
             points[:, -2 * len(HAND) :] = np.roll(points[:, -2 * len(HAND) :], len(HAND), 1)

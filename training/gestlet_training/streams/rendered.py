@@ -5,13 +5,13 @@ from numpy.random import Generator
 
 from gestlet.arrays import Array
 from gestlet.clock import Timing
+from gestlet.stepper import step_inputs
 from gestlet_training.camera_faults import tick_times
 from gestlet_training.models.hyperframe_sequence import SIZE
 from gestlet_training.rendering.actors import Hand
 from gestlet_training.rendering.scenes import film
 from gestlet_training.rendering.scripts import Script
 from gestlet_training.streams.targets import Stream
-from gestlet.stepper import step_inputs
 
 HAND_FACTS = 14
 """Per step: whether a hand acts, its place, its three moves, and its five fingers."""

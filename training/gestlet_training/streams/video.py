@@ -32,14 +32,18 @@ class VideoViews:
         zoom = np.exp(rng.uniform(-0.3, 0.2)) * min(size[0] / width, size[1] / height) ** 0.8
         matrix = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 6), zoom)
         matrix[0] *= np.exp(rng.normal(0, 0.07))
-        matrix[:, 2] += np.array(size) * (0.5 + rng.uniform(-0.1, 0.1, 2)) - matrix @ [width / 2, height / 2, 1]
+        matrix[:, 2] += np.array(size) * (0.5 + rng.uniform(-0.1, 0.1, 2)) - matrix @ [
+            width / 2,
+            height / 2,
+            1,
+        ]
         shifts = camera_faults.shake(rng, times_s) + wander(rng, times_s, 3) * rng.choice([0, 0, 1, 3])
         indices = clip.nearest(source_s)
         exit_ = _Exit(rng, pictures) if away.any() else None
         frames = np.empty((len(indices), size[1], size[0]), np.uint8)
         for frame, index, gone, shift in zip(frames, indices, away, shifts, strict=True):
             picture = exit_.moved(pictures.data[index], gone) if exit_ and gone else pictures.data[index]
-            moved = matrix + [[0, 0, shift.real], [0, 0, shift.imag]]
+            moved = [*matrix, [0, 0, shift.real], [0, 0, shift.imag]]
             cv2.warpAffine(picture, moved, size, dst=frame, borderMode=cv2.BORDER_REPLICATE)
         return padded(camera_faults.expose(rng, frames, times_s))
 

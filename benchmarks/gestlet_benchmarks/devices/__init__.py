@@ -1,0 +1,1 @@
+"""Runs the benchmark on another device, and brings the result back."""

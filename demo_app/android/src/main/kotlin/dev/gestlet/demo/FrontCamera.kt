@@ -1,0 +1,75 @@
+package dev.gestlet.demo
+
+import android.annotation.SuppressLint
+import android.content.Context
+import android.graphics.ImageFormat
+import android.graphics.SurfaceTexture
+import android.hardware.camera2.CameraCaptureSession
+import android.hardware.camera2.CameraCharacteristics
+import android.hardware.camera2.CameraDevice
+import android.hardware.camera2.CameraManager
+import android.media.Image
+import android.media.ImageReader
+import android.os.Handler
+import android.os.HandlerThread
+import android.view.Surface
+
+/** Shows the front camera on [preview], and hands its newest frame to [onFrame], all on one thread of its own. */
+@SuppressLint("MissingPermission")
+class FrontCamera(context: Context, preview: SurfaceTexture, onFrame: (Image, Int) -> Unit, onFailure: (String) -> Unit) {
+    private val thread = HandlerThread("camera").apply { start() }
+    private val handler = Handler(thread.looper)
+    private val reader = ImageReader.newInstance(640, 480, ImageFormat.YUV_420_888, 2)
+    private var device: CameraDevice? = null
+    private var closed = false
+
+    init {
+        val manager = context.getSystemService(Context.CAMERA_SERVICE) as CameraManager
+        val facing = CameraCharacteristics.LENS_FACING
+        val id = manager.cameraIdList.firstOrNull { manager.getCameraCharacteristics(it).get(facing) == CameraCharacteristics.LENS_FACING_FRONT }
+            ?: manager.cameraIdList.first()
+        // The screen is locked upright, so the sensor's own orientation turns its frames upright.
+        val rotation = manager.getCameraCharacteristics(id).get(CameraCharacteristics.SENSOR_ORIENTATION) ?: 0
+        reader.setOnImageAvailableListener({ if (!closed) it.acquireLatestImage()?.use { image -> onFrame(image, rotation) } }, handler)
+        preview.setDefaultBufferSize(640, 480)
+        val surfaces = listOf(Surface(preview), reader.surface)
+        val configured = object : CameraCaptureSession.StateCallback() {
+            override fun onConfigured(session: CameraCaptureSession) {
+                val request = device?.createCaptureRequest(CameraDevice.TEMPLATE_PREVIEW) ?: return
+                surfaces.forEach(request::addTarget)
+                session.setRepeatingRequest(request.build(), null, handler)
+            }
+
+            override fun onConfigureFailed(session: CameraCaptureSession) = onFailure("The camera cannot give 640×480 frames.")
+        }
+        val opened = object : CameraDevice.StateCallback() {
+            override fun onOpened(camera: CameraDevice) {
+                if (closed) return camera.close()
+                device = camera
+                @Suppress("DEPRECATION") // its successor needs Android 9
+                camera.createCaptureSession(surfaces, configured, handler)
+            }
+
+            override fun onDisconnected(camera: CameraDevice) = onError(camera, 0)
+
+            override fun onError(camera: CameraDevice, error: Int) {
+                camera.close()
+                device = null
+                onFailure("The camera stopped (error $error). Is another app using it?")
+            }
+        }
+        manager.openCamera(id, opened, handler)
+    }
+
+    /** Runs [afterwards] on the camera's thread, once no more frames can come. */
+    fun close(afterwards: () -> Unit) {
+        handler.post {
+            closed = true
+            device?.close()
+            device = null
+            reader.close()
+            afterwards()
+        }
+        handler.postDelayed({ thread.quitSafely() }, 5000) // a camera that is still opening must be able to report in
+    }
+}

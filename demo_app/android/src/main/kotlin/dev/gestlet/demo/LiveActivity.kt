@@ -1,0 +1,89 @@
+package dev.gestlet.demo
+
+import android.Manifest
+import android.app.Activity
+import android.content.Intent
+import android.content.pm.PackageManager
+import android.graphics.SurfaceTexture
+import android.graphics.Typeface
+import android.view.TextureView
+import android.widget.Button
+import android.widget.LinearLayout
+import android.widget.TextView
+import dev.gestlet.Options
+import dev.gestlet.Recognizer
+
+const val BUNDLE = "starter.gestlet"
+
+/** The camera, live scores and the last events. */
+class LiveActivity : Activity(), TextureView.SurfaceTextureListener {
+    private lateinit var preview: TextureView
+    private lateinit var status: TextView
+    private var stop: (() -> Unit)? = null
+    private var resumed = false
+
+    override fun onCreate(saved: android.os.Bundle?) {
+        super.onCreate(saved)
+        preview = TextureView(this).also { it.surfaceTextureListener = this }
+        status = TextView(this).apply {
+            typeface = Typeface.MONOSPACE
+            text = "Gestlet needs the camera."
+        }
+        val benchmark = Button(this).apply {
+            text = "Benchmark"
+            setOnClickListener { startActivity(Intent(context, BenchmarkActivity::class.java)) }
+        }
+        val height = resources.displayMetrics.heightPixels / 2
+        setContentView(
+            LinearLayout(this).apply {
+                orientation = LinearLayout.VERTICAL
+                gravity = android.view.Gravity.CENTER_HORIZONTAL
+                fitsSystemWindows = true
+                keepScreenOn = true
+                addView(preview, height * 3 / 4, height)
+                addView(benchmark)
+                addView(status)
+            },
+        )
+        if (!mayFilm()) requestPermissions(arrayOf(Manifest.permission.CAMERA), 0)
+    }
+
+    override fun onResume() {
+        super.onResume()
+        resumed = true
+        start()
+    }
+
+    override fun onPause() {
+        resumed = false
+        stop?.invoke()
+        stop = null
+        super.onPause()
+    }
+
+    private fun mayFilm() = checkSelfPermission(Manifest.permission.CAMERA) == PackageManager.PERMISSION_GRANTED
+
+    private fun start() {
+        val texture = preview.surfaceTexture
+        if (!resumed || texture == null || stop != null || !mayFilm()) return
+        // The preview is a mirror; read the frames as one too, so that `left` is the user's own left.
+        val recognizer = Recognizer.load(assets, BUNDLE, Options(mirrored = true))
+        var events = listOf<String>()
+        fun show(text: String) = runOnUiThread { status.text = text }
+        val camera = FrontCamera(this, texture, onFailure = ::show, onFrame = { image, rotation ->
+            val result = recognizer.push(image, rotation)
+            result.event?.let { events = (listOf(it.label) + events).take(5) }
+            val bars = (1 until result.labels.size).joinToString("\n") { result.labels[it].padEnd(8) + "█".repeat((result.scores[it] * 20).toInt()) }
+            show("Swipe a hand, or draw a circle.\n\n$bars\n\nLast: ${events.joinToString()}")
+        })
+        stop = { camera.close(recognizer::close) }
+    }
+
+    override fun onSurfaceTextureAvailable(texture: SurfaceTexture, width: Int, height: Int) = start()
+
+    override fun onSurfaceTextureSizeChanged(texture: SurfaceTexture, width: Int, height: Int) = Unit
+
+    override fun onSurfaceTextureUpdated(texture: SurfaceTexture) = Unit
+
+    override fun onSurfaceTextureDestroyed(texture: SurfaceTexture) = true
+}

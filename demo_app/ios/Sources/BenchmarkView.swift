@@ -1,0 +1,41 @@
+import Gestlet
+import SwiftUI
+
+/// The benchmark screen: measures the starter, and offers the JSON to share.
+struct BenchmarkView: View {
+    @State private var report = ""
+    @State private var running = false
+
+    var body: some View {
+        VStack {
+            HStack {
+                Button(running ? "Measuring, for about a minute…" : "Measure") {
+                    running = true
+                    Task {
+                        do { report = try await Task.detached { try await measure() }.value } catch { report = error.localizedDescription }
+                        running = false
+                    }
+                }
+                ShareLink(item: report).disabled(report.isEmpty)
+            }
+            .buttonStyle(.bordered)
+            .disabled(running)
+            ScrollView { Text(verbatim: report).font(.caption.monospaced()) }
+        }
+        .padding()
+    }
+}
+
+private func measure() async throws -> String {
+    var system = utsname()
+    uname(&system)
+    let board = withUnsafeBytes(of: system.machine) { String(decoding: $0.prefix { $0 != 0 }, as: UTF8.self) }
+    let version = ProcessInfo.processInfo.operatingSystemVersionString, began = Date()
+    let bundle = try ModelBundle(folder: starter), engine = try await CoreMLEngine(bundle: bundle)
+    let benchmark = Benchmark(bundle: bundle, backend: "coreml", engine: engine, loadS: Date().timeIntervalSince(began)) {
+        let state = ProcessInfo.processInfo.thermalState
+        return state == .nominal ? [] : ["thermal state \(state.rawValue)"]
+    }
+    let facts: [String: Any] = ["device": "ios", "board": board, "os": "iOS \(version)", "architecture": "arm64", "versions": ["coreml": version]]
+    return String(decoding: try benchmark.run(facts: facts, seconds: 30, sustainS: 60), as: UTF8.self)
+}

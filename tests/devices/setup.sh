@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# Installs what `make test-devices` needs into the folder $1: QEMU with an Arm system, Kotlin, Swift, and the
+# Android tools that Debian has. It needs root on x86-64 Debian, micromamba, and about 5 GB.
+# A finished step is not repeated.
+set -euo pipefail
+tools=$1
+python=$(realpath -s "$2")
+here=$(cd "$(dirname "$0")" && pwd)
+mkdir -p "$tools"
+cd "$tools"
+
+step() {  # step NAME: runs the function NAME to fill the folder NAME
+    [ -e "$1.done" ] && return
+    echo "Installing $1 in $tools"
+    rm -rf --one-file-system "$1"
+    "$1" > "$1.log" 2>&1 &
+    wait $! || { tail -n 20 "$1.log"; exit 1; }
+    touch "$1.done"
+}
+
+mirror() { apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | head -n 1; }
+
+other_apt() {  # other_apt SUITE ARGUMENTS...: apt-get for another Debian release, without touching this system
+    local state=$tools/apt-$1 key=/usr/share/keyrings/debian-archive-keyring.gpg
+    mkdir -p "$state/lists/partial"
+    printf '%s [signed-by=%s] %s %s main\n' deb "$key" "$(mirror)" "$1" deb-src "$key" "$(mirror)" "$1" > "$state/sources.list"
+    local options=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$state/lists"
+        -o "Dir::Cache=$state" -o APT::Sandbox::User=root -o Acquire::Check-Valid-Until=false)
+    apt-get "${options[@]}" update
+    apt-get "${options[@]}" "${@:2}"
+}
+
+packages() {
+    apt-get update
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends debian-archive-keyring mmdebstrap \
+        openssh-client openssh-server adb aapt apksigner zipalign iproute2 default-jdk-headless libandroid-json-org-java \
+        gcc libc6-dev procps zip
+}
+
+conda() { micromamba create -y -p "$tools/conda" -c conda-forge kotlin=2.3 qemu-execve-aarch64=10; }
+
+arm() {
+    mmdebstrap --variant=extract --arch=arm64 --skip=check/qemu \
+        --include=python3,python3-venv,libstdc++6,libgl1,libglib2.0-0 bookworm arm "$(mirror)"
+}
+
+wheels() {
+    local versions
+    versions=$("$python" -m pip freeze | grep -iE '^(numpy|onnxruntime|av|platformdirs|typer|rich|ai.edge.litert|opencv-python|pooch)==')
+    # shellcheck disable=SC2086
+    "$python" -m pip download --dest wheels --only-binary=:all: --python-version=3.11 --platform=manylinux2014_aarch64 \
+        --platform=manylinux_2_{24,26,27,28,31,34,35}_aarch64 $versions
+    "$python" -m pip install --target wheels/installed --no-deps --only-binary=:all: --python-version=3.11 \
+        --platform=manylinux2014_aarch64 --platform=manylinux_2_{24,26,27,28,31,34,35}_aarch64 wheels/*.whl
+}
+
+counter() { mkdir counter && gcc -O2 -shared -fPIC "$here/../../benchmarks/gestlet_benchmarks/peers/count_instructions.c" -o counter/plugin.so; }
+
+trixie() { mmdebstrap --variant=apt --include=swiftlang,swiftlang-dev,adbd,libc6-dev,libstdc++-14-dev,binutils,git,procps trixie trixie "$(mirror)"; }
+
+android() {
+    mkdir android && cd android
+    other_apt bullseye download libandroid-23-java dalvik-exchange
+    for package in *.deb; do dpkg -x "$package" .; done
+}
+
+ort() {  # ONNX Runtime's Java API and C header, from Debian's source, against the Python wheel's library
+    mkdir ort && cd ort
+    other_apt trixie source --download-only onnxruntime
+    tar -xf onnxruntime_*.orig.tar.* --strip-components=1 --wildcards '*/java/src/main' '*/include/onnxruntime' '*/orttraining/orttraining/training_api/include'
+    mkdir lib classes headers
+    cp "$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')"/onnxruntime/capi/libonnxruntime.so.* lib/libonnxruntime.so.1
+    ln -s libonnxruntime.so.1 lib/libonnxruntime.so
+    find java/src/main/java java/src/main/jvm -name '*.java' -print0 | xargs -0 /usr/bin/javac --release 8 -nowarn -d classes -h headers
+    jar cf onnxruntime.jar -C classes .
+    echo '#define ORT_VERSION OrtGetApiBase()->GetVersionString()' > headers/onnxruntime_config.h
+    local jdk
+    jdk=$(dirname "$(dirname "$(realpath /usr/bin/javac)")")
+    # shellcheck disable=SC2046
+    gcc -O1 -w -shared -fPIC $(ls java/src/main/native/*.c | grep -v Training) -Iheaders -Iinclude -Iinclude/onnxruntime/core/session \
+        -Iorttraining/orttraining/training_api/include -I"$jdk/include" -I"$jdk/include/linux" \
+        -Llib -lonnxruntime -Wl,-rpath,'$ORIGIN' -o lib/libonnxruntime4j_jni.so
+}
+
+# System packages do not live in the folder, so look for one instead of trusting the mark.
+command -v mmdebstrap > /dev/null || rm -f packages.done
+for name in packages conda arm wheels counter trixie android ort; do step "$name"; done

@@ -59,9 +59,7 @@ def _sustain(bundle: Bundle, backend: Backend, items: list[Array], seconds: floa
             cpu_s += time.process_time()
             if index % (2 * footage.RATE) == footage.RATE:
                 temperatures.append(machine.temperature_c())
-                throttling = (
-                    throttling if throttling is None else sorted({*throttling, *(machine.throttling() or ())})
-                )
+                throttling = throttling if throttling is None else sorted({*throttling, *(machine.throttling() or ())})
     known = [value for value in temperatures if value is not None]
     return {
         "seconds": seconds,

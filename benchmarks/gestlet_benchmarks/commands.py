@@ -29,9 +29,7 @@ def evaluate(
     data: Annotated[Path, Argument(help="Labelled clips or recordings, laid out as for training.")],
     backend: BackendOption = "onnx",
     sensitivity: SensitivityOption = 0.5,
-    report: Annotated[
-        Path | None, Option(help="The HTML page to write. By default, beside the bundle.")
-    ] = None,
+    report: Annotated[Path | None, Option(help="The HTML page to write. By default, beside the bundle.")] = None,
     layout: LayoutOption = None,
     fps: FpsOption = None,
     as_json: JsonOption = False,
@@ -77,23 +75,15 @@ def evaluate(
 
 
 def benchmark(
-    paths: Annotated[
-        list[str] | None, Argument(metavar="[BUNDLE]", help="By default, the starter model.")
-    ] = None,
+    paths: Annotated[list[str] | None, Argument(metavar="[BUNDLE]", help="By default, the starter model.")] = None,
     device: Literal["local", "pi", "android"] = "local",
-    host: Annotated[
-        str | None, Option(help="For pi: user@pi, reached with ssh. For android: a serial.")
-    ] = None,
-    video: Annotated[
-        Path | None, Option(help="Footage to time on. A tracker is timed only with this.")
-    ] = None,
+    host: Annotated[str | None, Option(help="For pi: user@pi, reached with ssh. For android: a serial.")] = None,
+    video: Annotated[Path | None, Option(help="Footage to time on. A tracker is timed only with this.")] = None,
     seconds: Annotated[float, Option(min=1, max=3600, help="Of video, pushed as fast as it goes.")] = 30,
     sustain: Annotated[
         float | None, Option(min=0, max=3600, help="Seconds at a camera's pace: 60 on a device.")
     ] = None,
-    compare: Annotated[
-        bool, Option("--compare", help="Show saved results (A.json B.json) side by side.")
-    ] = False,
+    compare: Annotated[bool, Option("--compare", help="Show saved results (A.json B.json) side by side.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Measure time per stage, CPU, memory, start-up and size on a device."""
@@ -119,9 +109,7 @@ def benchmark(
     elif host and device == "pi":
         from gestlet_benchmarks.devices.ssh import benchmark_over_ssh
 
-        output.note(
-            f"Measuring on {host}. The first run there also installs the runtime, which takes minutes."
-        )
+        output.note(f"Measuring on {host}. The first run there also installs the runtime, which takes minutes.")
         result = benchmark_over_ssh(bundle, host, seconds=seconds, sustain_s=sustain_s, video=video)
         if not result["board"].startswith("Raspberry Pi"):
             output.note(f"{host} is not a Raspberry Pi, so these are not a Pi's figures.")

@@ -87,15 +87,9 @@ class _Stopwatch:
 
 def _stages(bundle: Bundle, backend: Backend, items: list[Array], count: int) -> dict[str, dict[str, float]]:
     description, watch, engine = bundle.manifest.description, _Stopwatch(), open_engine(bundle, backend)
-    spec, clock, trigger = (
-        description.input,
-        Clock(description.timing.interval_s),
-        Trigger(description.trigger),
-    )
+    spec, clock, trigger = (description.input, Clock(description.timing.interval_s), Trigger(description.trigger))
     stepper = Stepper(lambda step, state: watch.time("model", engine, step, state), description)
-    tracker = (
-        open_tracker(bundle, "litert") if isinstance(spec, KeypointInput) and items[0].ndim == 3 else None
-    )
+    tracker = open_tracker(bundle, "litert") if isinstance(spec, KeypointInput) and items[0].ndim == 3 else None
     for item, time_s in itertools.islice(footage.there_and_back(items), count):
         if not watch.time("clock", clock.advance, time_s)[0]:
             continue
@@ -112,21 +106,12 @@ def _stages(bundle: Bundle, backend: Backend, items: list[Array], count: int) ->
 
 def _cold_start(bundle: Bundle, backend: Backend, item: Array) -> dict[str, float]:
     """The quickest of three fresh processes, since the first may wait for the disk."""
-    command = [
-        sys.executable,
-        "-P",
-        str(_COLD_START),
-        str(bundle.path.resolve()),
-        backend,
-        *map(str, item.shape),
-    ]
+    command = [sys.executable, "-P", str(_COLD_START), str(bundle.path.resolve()), backend, *map(str, item.shape)]
     runs = [
         subprocess.run(command, capture_output=True, text=True, check=False)
         for _ in range(3 if backend == "onnx" else 1)
     ]
     if failed := next((run for run in runs if run.returncode), None):
         raise GestletError(f"The start-up measurement failed: {failed.stderr.strip()[-300:]}")
-    best: dict[str, float] = min(
-        (json.loads(run.stdout) for run in runs), key=lambda figures: figures["startup_s"]
-    )
+    best: dict[str, float] = min((json.loads(run.stdout) for run in runs), key=lambda figures: figures["startup_s"])
     return best

@@ -38,10 +38,7 @@ class Outcome:
 
 
 def evaluate(
-    recognizer: Recognizer,
-    items: Sequence[Item],
-    bare: BareArrays | None = None,
-    progress: Progress | None = None,
+    recognizer: Recognizer, items: Sequence[Item], bare: BareArrays | None = None, progress: Progress | None = None
 ) -> list[Outcome]:
     """Classify each trimmed clip, and play every clip and recording as a stream."""
     if unknown := [label for label in gesture_labels(list(items)) if label not in recognizer.labels]:
@@ -50,8 +47,7 @@ def evaluate(
             f"{', '.join(recognizer.labels)}. Rename or remove that class, or move its clips to `none`."
         )
     return [
-        _outcome(recognizer, item, bare)
-        for item in (progress or Progress()).track(items, "Evaluating", len(items))
+        _outcome(recognizer, item, bare) for item in (progress or Progress()).track(items, "Evaluating", len(items))
     ]
 
 
@@ -61,9 +57,7 @@ def _outcome(recognizer: Recognizer, item: Item, bare: BareArrays | None) -> Out
     if item.holds_keypoints:
         clip = points_clip(item.keypoints(bare), description.input, item.path)
         ticks = (
-            held_points(clip.times_s, clip.data)
-            if item.label
-            else zip(clip.times_s.tolist(), clip.data, strict=True)
+            held_points(clip.times_s, clip.data) if item.label else zip(clip.times_s.tolist(), clip.data, strict=True)
         )
         played = _record((time_s, recognizer.push_keypoints(points, time_s)) for time_s, points in ticks)
     else:
@@ -86,9 +80,7 @@ def _outcome(recognizer: Recognizer, item: Item, bare: BareArrays | None) -> Out
     return Outcome(item=item, named=named, confidence=confidence, events=events, stream=stream)
 
 
-def _record(
-    results: Iterator[tuple[float, Result]],
-) -> tuple[list[tuple[str, float]], list[float], list[Array], float]:
+def _record(results: Iterator[tuple[float, Result]]) -> tuple[list[tuple[str, float]], list[float], list[Array], float]:
     events, times_s, scores, latest, time_s = [], [], [], None, 0.0
     for time_s, result in results:
         if result.scores is not latest:  # a step has run
@@ -126,9 +118,7 @@ def class_figures(outcomes: Sequence[Outcome], label: str) -> dict[str, float | 
     score = EventScore()
     for outcome in outcomes:
         events = [event for event in outcome.events if event[0] == label]
-        score.add(
-            events, [span for span in outcome.stream.spans if span.label == label], outcome.stream.duration_s
-        )
+        score.add(events, [span for span in outcome.stream.spans if span.label == label], outcome.stream.duration_s)
     clips = figures([outcome for outcome in outcomes if outcome.item.label == label])
     return clips | score.figures()
 
@@ -147,8 +137,7 @@ def summary(outcomes: Sequence[Outcome], labels: Sequence[str]) -> dict[str, Any
     return figures(outcomes) | {
         "per_class": {label: class_figures(outcomes, label) for label in labels},
         "per_person": {
-            name: figures(part)
-            for name, part in grouped(outcomes, lambda outcome: outcome.item.group).items()
+            name: figures(part) for name, part in grouped(outcomes, lambda outcome: outcome.item.group).items()
         },
         "confusion": {
             label: {named: len(cell) for named, cell in grouped(row, lambda outcome: outcome.named).items()}

@@ -27,9 +27,7 @@ def moving_bar() -> list[Array]:
 
 def drifting_points(spec: KeypointInput) -> list[Array]:
     rng, shape = np.random.default_rng(0), (len(spec.skeleton), spec.axes)
-    return list(
-        (rng.normal(0, 1, shape) + rng.normal(0, 0.02, (_COUNT, *shape)).cumsum(0)).astype(np.float32)
-    )
+    return list((rng.normal(0, 1, shape) + rng.normal(0, 0.02, (_COUNT, *shape)).cumsum(0)).astype(np.float32))
 
 
 def recorded(path: Path, seconds: float = 10) -> list[Array]:

@@ -3,6 +3,7 @@
 import platform
 import shutil
 import subprocess
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
@@ -18,8 +19,7 @@ def board() -> str:
         return _BOARD.read_text().strip("\0\n ")
     lines = Path("/proc/cpuinfo").read_text().splitlines() if platform.system() == "Linux" else []
     return next(
-        (line.partition(":")[2].strip() for line in lines if line.startswith("model name")),
-        platform.processor(),
+        (line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.processor()
     )
 
 
@@ -30,13 +30,9 @@ def is_raspberry_pi() -> bool:
 def describe() -> dict[str, object]:
     versions = {"python": platform.python_version(), "gestlet": __version__}
     for name in ("numpy", "onnxruntime", "executorch", "ai-edge-litert"):
-        versions |= {name: found.version for found in metadata.distributions(name=name)}
-    return {
-        "board": board(),
-        "os": platform.platform(),
-        "architecture": platform.machine(),
-        "versions": versions,
-    }
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return {"board": board(), "os": platform.platform(), "architecture": platform.machine(), "versions": versions}
 
 
 def temperature_c() -> float | None:

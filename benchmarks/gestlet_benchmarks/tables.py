@@ -18,7 +18,7 @@ def _column(result: Mapping[str, Any], name: str) -> dict[str, str]:
         "model": f"{result['model']}, {name} {measured['precision']}",
         "input": result["input"],
         **{
-            f"{stage}: median / p95 / p99": f"{times['median_ms']:.3f} / {times['p95_ms']:.3f} / {times['p99_ms']:.3f} ms"
+            f"{stage}: median / p95 / p99": "{median_ms:.3f} / {p95_ms:.3f} / {p99_ms:.3f} ms".format(**times)
             for stage, times in measured["stages"].items()
         },
         "CPU per second of video": f"{measured['cpu_ms_per_s']:.2f} ms ({measured['cpu_share']:.2%} of a core)",
@@ -32,7 +32,8 @@ def _column(result: Mapping[str, Any], name: str) -> dict[str, str]:
             sustained.get(key) for key in ("temperature_start_c", "temperature_max_c", "throttling")
         )
         column["at a camera's pace"] = (
-            f"{sustained['cpu_share']:.2%} of a core, {sustained['late_frames']} late frames in {sustained['seconds']:g} s"
+            f"{sustained['cpu_share']:.2%} of a core, {sustained['late_frames']} late frames "
+            f"in {sustained['seconds']:g} s"
         )
         column["temperature"] = "unknown" if max_c is None else f"{start_c:.0f} °C, then up to {max_c:.0f} °C"
         column["throttling"] = "unknown" if throttling is None else ", ".join(throttling) or "none"
@@ -41,9 +42,7 @@ def _column(result: Mapping[str, Any], name: str) -> dict[str, str]:
 
 def side_by_side(results: Mapping[str, Mapping[str, Any]]) -> tuple[list[str], list[list[str]]]:
     """Return a header and rows."""
-    columns = [
-        (title, _column(result, name)) for title, result in results.items() for name in result["formats"]
-    ]
+    columns = [(title, _column(result, name)) for title, result in results.items() for name in result["formats"]]
     keys = dict.fromkeys(key for _, column in columns for key in column)
     return ["", *(title for title, _ in columns)], [
         [key, *(str(column.get(key, "")) for _, column in columns)] for key in keys

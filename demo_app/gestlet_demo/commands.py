@@ -22,9 +22,7 @@ from gestlet.spans import NONE
 
 SAMPLE = Path(__file__).with_name("sample.mp4")
 
-SourceOption = Annotated[
-    str, Option(help="A camera index, picamera, a URL, or a file that stands in for a camera.")
-]
+SourceOption = Annotated[str, Option(help="A camera index, picamera, a URL, or a file that stands in for a camera.")]
 
 
 def demo(source: SourceOption = "0") -> None:
@@ -35,10 +33,7 @@ def demo(source: SourceOption = "0") -> None:
         # A webcam is shown, and read, as a mirror, so that `left` is the user's own left.
         with Recognizer.load("starter", mirrored=isinstance(camera, int)) as recognizer:
             watch(
-                recognizer,
-                camera,
-                show=True,
-                hint="Swipe a hand left, right, up or down, or draw a circle. Q quits.",
+                recognizer, camera, show=True, hint="Swipe a hand left, right, up or down, or draw a circle. Q quits."
             )
     else:
         clip = SAMPLE if isinstance(camera, int) or camera == "picamera" else camera
@@ -67,9 +62,7 @@ def _camera_problem(camera: int | str) -> str | None:
 
 
 def record(
-    folder: Annotated[
-        Path, Argument(metavar="DIR", help="Where the clips go, as DIR/<gesture>/<person>_<n>.mp4.")
-    ],
+    folder: Annotated[Path, Argument(metavar="DIR", help="Where the clips go, as DIR/<gesture>/<person>_<n>.mp4.")],
     gesture: Annotated[
         list[str] | None, Option(help="A gesture to record; may be repeated. Asked if left out.")
     ] = None,
@@ -96,12 +89,11 @@ def record(
         countdown_s=countdown,
         none_s=none_seconds,
     )
-    output.note(
-        "In the window: SPACE starts and keeps a take, R redoes it, N skips to the next gesture, Q quits."
-    )
+    output.note("In the window: SPACE starts and keeps a take, R redoes it, N skips to the next gesture, Q quits.")
     saved = run_recorder(plan, parse_source(source))
     output.note(
-        f"Saved {len(saved)} clip(s) in {folder}. Next: {output.command('train', folder, '-o', f'{folder.resolve().name}.gestlet')}"
+        f"Saved {len(saved)} clip(s) in {folder}. Next: "
+        f"{output.command('train', folder, '-o', f'{folder.resolve().name}.gestlet')}"
     )
 
 
@@ -122,6 +114,7 @@ def _name(text: str, what: str) -> str:
         or re.search(r'[\\/:*?"<>|\x00-\x1f]', name)
     ):
         raise InputError(
-            f'{what} becomes a file name, so it needs 1 to 60 characters, none of \\/:*?"<>| and no dot at an end; got {text!r}.'
+            f'{what} becomes a file name, so it needs 1 to 60 characters, none of \\/:*?"<>| and no '
+            f"dot at an end; got {text!r}."
         )
     return name

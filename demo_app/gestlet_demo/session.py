@@ -62,9 +62,7 @@ class Session:
 
     def _gesture(self, gesture: str) -> Steps:
         plan, kept = self._plan, 0
-        if not (
-            yield from self._ready(f"Next: {gesture}", "Get into position. SPACE starts, N skips, Q quits.")
-        ):
+        if not (yield from self._ready(f"Next: {gesture}", "Get into position. SPACE starts, N skips, Q quits.")):
             return
         while kept < plan.takes:
             title = f"{gesture}: take {kept + 1} of {plan.takes}"
@@ -85,9 +83,7 @@ class Session:
             count = math.ceil(self._plan.none_s / _NONE_CLIP_S)
             for index in range(count):  # in pieces, so that little is lost if the program is killed
                 part = f"Ordinary movement: part {index + 1} of {count}"
-                yield from self._take(
-                    NONE, self._plan.none_s / count, part, "Talk, reach, scratch, drink, walk away."
-                )
+                yield from self._take(NONE, self._plan.none_s / count, part, "Talk, reach, scratch, drink, walk away.")
 
     def _ready(self, title: str, help: str) -> Generator[Screen, Moment, bool]:
         while (key := (yield Screen(title=title, help=help)).key) not in (KEEP, NEXT):
@@ -100,9 +96,7 @@ class Session:
         while now_s < end_s:
             now_s = (yield Screen(title=title, help="Get ready.", big=str(math.ceil(end_s - now_s)))).time_s
 
-    def _take(
-        self, label: str, duration_s: float, title: str, help: str
-    ) -> Generator[Screen, Moment, list[Moment]]:
+    def _take(self, label: str, duration_s: float, title: str, help: str) -> Generator[Screen, Moment, list[Moment]]:
         """A take is on disk as soon as it ends; only a redo removes it."""
         take, done = list[Moment](), 0.0
         while done < 1:

@@ -83,26 +83,16 @@ def _assemble(job: Job, chosen: list[Candidate], old: Path, folder: Path, progre
             accuracy=round(one.accuracy, 4),
             agreement=round(one.agreement, 4),
         )
-    values = (
-        given.ravel().tolist() if given.dtype.kind == "u" else given.astype(float).round(2).ravel().tolist()
-    )
+    values = given.ravel().tolist() if given.dtype.kind == "u" else given.astype(float).round(2).ravel().tolist()
     vectors = json.dumps({"shape": given.shape, "input": values, "expected": expected}, separators=(",", ":"))
     for name, content in {**job.attachments, checks.CHECKS: vectors}.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content.read_bytes() if isinstance(content, Path) else content.encode())
-    files = {
-        path.relative_to(folder).as_posix(): sha256(path)
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-    }
+    files = {path.relative_to(folder).as_posix(): sha256(path) for path in sorted(folder.rglob("*")) if path.is_file()}
     tools = {"gestlet": __version__, "torch": str(torch.__version__)}
-    manifest = Manifest(
-        description=description, weights_id=weights_id, formats=formats, files=files, tools=tools
-    )
+    manifest = Manifest(description=description, weights_id=weights_id, formats=formats, files=files, tools=tools)
     (folder / MANIFEST).write_text(manifest.dumps(), encoding="utf-8")
-    for path in (
-        old.iterdir() if old.is_dir() else ()
-    ):  # what the user put into the bundle is not ours to delete
+    for path in old.iterdir() if old.is_dir() else ():  # what the user put into the bundle is not ours to delete
         if not path.name.startswith(("model.", "tracker")) and not (folder / path.name).exists():
             _copy(path, folder / path.name)
 

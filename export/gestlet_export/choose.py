@@ -69,9 +69,7 @@ class Chooser:
         if precision != "auto":
             return _passed(plain)
         if plain.fault and usual != "fp32":
-            return _passed(
-                replace(self._write(name, "fp32", self._float), reason=f"{usual} failed: {plain.fault}")
-            )
+            return _passed(replace(self._write(name, "fp32", self._float), reason=f"{usual} failed: {plain.fault}"))
         if _passed(plain).step_ms is None:
             return replace(plain, reason="int8 cannot be timed without this format's runtime")
         small = self._write(name, "int8", self._int8)

@@ -1,6 +1,7 @@
 """Pass 2: fold each batch norm into the convolution before it, or the linear layer after it."""
 
 import operator
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -31,7 +32,7 @@ def _fold_norm(graph: GraphModule, norm: Node) -> None:
     source, users = norm.args[0], list(norm.users)
     gain, offset, mean, variance = (_value(graph, argument) for argument in norm.args[1:5])
     assert isinstance(source, Node) and mean is not None and variance is not None
-    scale = (1 if gain is None else gain) / (variance + norm.args[7]).sqrt()
+    scale = (1 if gain is None else gain) / (variance + cast(float, norm.args[7])).sqrt()
     shift = (0 if offset is None else offset) - mean * scale
     if source.target in (aten.conv2d.default, aten.conv3d.default) and len(source.users) == 1:
         layer = source

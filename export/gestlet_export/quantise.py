@@ -11,12 +11,7 @@ from torch.fx import GraphModule, Node
 from gestlet_export.quiet import quiet
 
 with quiet():
-    from torchao.quantization.pt2e import (
-        FakeQuantize,
-        MinMaxObserver,
-        PerChannelMinMaxObserver,
-        disable_observer,
-    )
+    from torchao.quantization.pt2e import FakeQuantize, MinMaxObserver, PerChannelMinMaxObserver, disable_observer
     from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
     from torchao.quantization.pt2e.quantizer import QuantizationAnnotation, QuantizationSpec, Quantizer
 
@@ -42,19 +37,13 @@ class _Int8(Quantizer):  # type: ignore[misc]
 
         self._activation = spec(MinMaxObserver, -128, 127, qscheme=torch.per_tensor_affine)
         self._weight = spec(
-            PerChannelMinMaxObserver,
-            -_WEIGHT_LIMIT,
-            _WEIGHT_LIMIT,
-            qscheme=torch.per_channel_symmetric,
-            ch_axis=0,
+            PerChannelMinMaxObserver, -_WEIGHT_LIMIT, _WEIGHT_LIMIT, qscheme=torch.per_channel_symmetric, ch_axis=0
         )
 
     def annotate(self, graph: GraphModule) -> GraphModule:
         maps: set[Node] = set()
         for node in graph.graph.nodes:
-            is_linear = (
-                node.target is aten.linear.default and node.args[1].meta["val"].numel() >= _MIN_LINEAR_WEIGHTS
-            )
+            is_linear = node.target is aten.linear.default and node.args[1].meta["val"].numel() >= _MIN_LINEAR_WEIGHTS
             if is_linear or node.target is aten.conv2d.default:
                 inputs = {node.args[0]: self._activation, node.args[1]: self._weight}
             elif node.target in (aten.add.Tensor, aten.add_.Tensor) and all(arg in maps for arg in node.args):
@@ -66,9 +55,7 @@ class _Int8(Quantizer):  # type: ignore[misc]
             users = list(node.users)
             last = users[0] if not is_linear and len(users) == 1 and users[0].target in _ACTIVATIONS else node
             node.meta[_ANNOTATION] = QuantizationAnnotation(input_qspec_map=inputs, _annotated=True)
-            last.meta.setdefault(
-                _ANNOTATION, QuantizationAnnotation(_annotated=True)
-            ).output_qspec = self._activation
+            last.meta.setdefault(_ANNOTATION, QuantizationAnnotation(_annotated=True)).output_qspec = self._activation
             if not is_linear:
                 maps.add(last)
         return graph
@@ -97,9 +84,7 @@ def fine_tune(graph: GraphModule, calls: Calls, updates: int = 120) -> GraphModu
     student.apply(disable_observer)
     optimiser = torch.optim.Adam(student.parameters(), lr=1e-4)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, updates)
-    for indices in torch.randint(
-        len(calls), (updates, 4), generator=torch.Generator().manual_seed(0)
-    ).tolist():
+    for indices in torch.randint(len(calls), (updates, 4), generator=torch.Generator().manual_seed(0)).tolist():
         optimiser.zero_grad()
         for index in indices:
             *got, state = student(*calls[index])

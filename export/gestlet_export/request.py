@@ -16,9 +16,7 @@ def check_request(formats: Sequence[str], precision: str) -> None:
     if precision not in PRECISIONS:
         raise InputError(f"The precision {precision!r} is unknown. Use one of: {', '.join(PRECISIONS)}.")
     if precision == "fp16" and set(formats) != {"coreml"}:
-        raise InputError(
-            "Only Core ML has fp16. Use --precision float: fp16 for Core ML, and fp32 for the others."
-        )
+        raise InputError("Only Core ML has fp16. Use --precision float: fp16 for Core ML, and fp32 for the others.")
 
 
 def check_target(target: Path, marker: str) -> None:
@@ -27,11 +25,7 @@ def check_target(target: Path, marker: str) -> None:
         target.suffix in (".gestlet", ".checkpoint") or b'"format_version"' in (target / marker).read_bytes()
     )
     if target.exists() and not ours and (target.is_file() or any(target.iterdir())):
-        raise InputError(
-            f"{target} exists and was not written by Gestlet, so it is left alone. Choose another name."
-        )
+        raise InputError(f"{target} exists and was not written by Gestlet, so it is left alone. Choose another name.")
     parent = next(folder for folder in target.resolve().parents if folder.exists())
     if not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise InputError(
-            f"{target} cannot be written: {parent} is not a writable folder. Choose another place."
-        )
+        raise InputError(f"{target} cannot be written: {parent} is not a writable folder. Choose another place.")

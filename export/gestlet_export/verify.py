@@ -32,9 +32,7 @@ def answers(engine: Engine, job: Job) -> Answers:
     description = job.description
     play = Stepper(engine, description).play
     labels = [classify_clip(clip, play, description).label for _, clip in job.clips]
-    steps = play(job.stream) + play(
-        description.input.blank(description.timing.frames + 2 * description.timing.hop)
-    )
+    steps = play(job.stream) + play(description.input.blank(description.timing.frames + 2 * description.timing.hop))
     right = sum(label == truth for label, (truth, _) in zip(labels, job.clips, strict=True))
     return Answers(labels, right, np.stack([step.scores for step in steps]))
 
@@ -42,9 +40,7 @@ def answers(engine: Engine, job: Job) -> Answers:
 def agreement(got: Answers, reference: Answers) -> float:
     """The share of clips and of stream steps with the float model's label."""
     return float(
-        np.mean(
-            [*np.equal(got.labels, reference.labels), *(got.scores.argmax(1) == reference.scores.argmax(1))]
-        )
+        np.mean([*np.equal(got.labels, reference.labels), *(got.scores.argmax(1) == reference.scores.argmax(1))])
     )
 
 
@@ -62,7 +58,7 @@ def loss(got: Answers, reference: Answers) -> str | None:
 
 
 def step_times_ms(engines: list[Engine], job: Job) -> list[float]:
-    """The time of a step in the quickest of nine rounds. The engines take turns, so that a busy machine slows all alike."""
+    """A step's time in the quickest of nine rounds. The engines take turns, so a busy machine slows all alike."""
     steps = np.ascontiguousarray(step_inputs(job.stream, job.description.timing)[:20, None])
     state, spent = np.zeros((1, job.description.state_size), np.float32), np.zeros((9, len(engines)))
     for times in spent:

@@ -44,9 +44,7 @@ def answer(engine: Engine, description: Description, given: Array) -> dict[str, 
     if isinstance(spec, VideoInput):
         given = np.stack([resize(frame, Layout(pixel_format="gray"), spec.size) for frame in given])
     last = Stepper(engine, description).play(given)[-1]
-    return {
-        name: np.round(getattr(last, name).astype(float), 6).tolist() for name in ("scores", "clip_scores")
-    }
+    return {name: np.round(getattr(last, name).astype(float), 6).tolist() for name in ("scores", "clip_scores")}
 
 
 def read_checks(bundle: Bundle) -> dict[str, Any]:

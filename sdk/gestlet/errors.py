@@ -26,6 +26,5 @@ def require(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise MissingExtraError(
-            f"This needs Gestlet's [{extra}] extra ({error}). "
-            f'In a Gestlet checkout, run: pip install ".[{extra}]"'
+            f'This needs Gestlet\'s [{extra}] extra ({error}). In a Gestlet checkout, run: pip install ".[{extra}]"'
         ) from error

@@ -50,7 +50,7 @@ def upright(points: Array, skeleton: Skeleton, layout: Layout) -> Array:
         return points
     turned = (points[:, 0] + 1j * points[:, 1]) * 1j ** (layout.rotation // 90)
     points = np.c_[-turned.real if layout.mirrored else turned.real, turned.imag, points[:, 2:]]
-    return points[skeleton.mirror_order()] if layout.mirrored else points
+    return np.asarray(points[skeleton.mirror_order()]) if layout.mirrored else points
 
 
 def with_presence(points: Array) -> Array:
@@ -67,9 +67,7 @@ def is_mediapipe_result(points: Any) -> bool:
 def from_mediapipe(results: Any, image_size: tuple[int, int] | None, skeleton: Skeleton) -> Array:
     """Convert a Hand or Pose Landmarker result, or a tuple of both, to points [J, 3] in pixels."""
     if image_size is None:
-        raise InputError(
-            "MediaPipe divides x by the width and y by the height: pass image_size=(width, height)."
-        )
+        raise InputError("MediaPipe divides x by the width and y by the height: pass image_size=(width, height).")
     scale = np.array([image_size[0], image_size[1], image_size[0]], np.float32)
     parts: dict[str, Array] = {}
     for result in results if isinstance(results, tuple | list) else (results,):
@@ -81,16 +79,12 @@ def from_mediapipe(results: Any, image_size: tuple[int, int] | None, skeleton: S
             parts["body"] = to_body(body * scale, MEDIAPIPE_33)
         else:
             hands = np.full((1 if skeleton == HAND else 2, len(HAND), 3), np.nan, np.float32)
-            for marks, sides in list(zip(result.hand_landmarks, result.handedness, strict=True))[
-                : len(hands)
-            ]:
+            for marks, sides in list(zip(result.hand_landmarks, result.handedness, strict=True))[: len(hands)]:
                 slot = int(sides[0].category_name == "Right") % len(hands)
                 slot = slot if np.isnan(hands[slot, 0, 0]) else 1 - slot
                 hands[slot] = [(mark.x, mark.y, mark.z) for mark in marks]
             parts["hands"] = hands.reshape(-1, 3) * scale
-    needed = {HAND: ["hands"], HANDS: ["hands"], BODY: ["body"], BODY + HANDS: ["body", "hands"]}.get(
-        skeleton
-    )
+    needed = {HAND: ["hands"], HANDS: ["hands"], BODY: ["body"], BODY + HANDS: ["body", "hands"]}.get(skeleton)
     if needed != sorted(parts):
         raise InputError(
             f"These are MediaPipe results for {' and '.join(parts)}, but the model reads "

@@ -41,9 +41,7 @@ class Recognizer:
     ) -> None:
         self.bundle = bundle
         self.description = description = bundle.manifest.description
-        self._allowed = frozenset(
-            self.labels if labels is None else [labels] if isinstance(labels, str) else labels
-        )
+        self._allowed = frozenset(self.labels if labels is None else [labels] if isinstance(labels, str) else labels)
         if unknown := sorted(self._allowed - {NONE, *self.labels}):
             raise InputError(f"{bundle.path} has no gesture {unknown[0]!r}; it has {', '.join(self.labels)}.")
         self.layout, self._tracker_name = layout, tracker
@@ -82,11 +80,7 @@ class Recognizer:
             tracker: `mediapipe` finds keypoints with Google's package, which reports usage to Google.
         """
         layout = Layout(
-            pixel_format=pixel_format,
-            rotation=rotation,
-            mirrored=mirrored,
-            full_range=full_range,
-            width=width,
+            pixel_format=pixel_format, rotation=rotation, mirrored=mirrored, full_range=full_range, width=width
         )
         opened = Bundle.open(bundle)
         engine = open_engine(opened, backend)
@@ -147,9 +141,7 @@ class Recognizer:
             keypoints.with_presence(keypoints.upright(points, spec.skeleton, self.layout)), filled, time_s
         )
 
-    def classify(
-        self, path: str | os.PathLike[str] | Clip, *, bare: BareArrays | None = None
-    ) -> Classification:
+    def classify(self, path: str | os.PathLike[str] | Clip, *, bare: BareArrays | None = None) -> Classification:
         """Name the gesture in a trimmed video or keypoint file. The live stream is left as it is."""
         stepper = Stepper(self._require_open()[0], self.description)
         return classify_clip(

@@ -25,9 +25,7 @@ class _Samples:
 def fitted(width: int, height: int, size: int) -> tuple[int, int]:
     """The width and height of a picture scaled to fit a square of `size`."""
     longest = max(width, height)
-    return max((2 * size * width + longest) // (2 * longest), 1), max(
-        (2 * size * height + longest) // (2 * longest), 1
-    )
+    return max((2 * size * width + longest) // (2 * longest), 1), max((2 * size * height + longest) // (2 * longest), 1)
 
 
 @functools.lru_cache(maxsize=16)

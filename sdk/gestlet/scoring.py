@@ -43,9 +43,7 @@ class EventScore:
         self.gestures += len(spans)
         self.false_events += matches.count(None)
         self.duration_s += duration_s
-        self.delays_s += [
-            time_s - span.end_s for (_, time_s), span in zip(events, matches, strict=True) if span
-        ]
+        self.delays_s += [time_s - span.end_s for (_, time_s), span in zip(events, matches, strict=True) if span]
 
     def figures(self) -> dict[str, float | None]:
         """A figure that the streams cannot give is None."""

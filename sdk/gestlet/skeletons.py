@@ -19,9 +19,7 @@ class Skeleton:
     def __post_init__(self) -> None:
         count = len(self.joints)
         if not 1 <= count <= MAX_JOINTS or len(self.parents) != count:
-            raise ValueError(
-                f"need 1 to {MAX_JOINTS} joints with one parent each, got {count} and {len(self.parents)}"
-            )
+            raise ValueError(f"need 1 to {MAX_JOINTS} joints with one parent each, got {count} and {len(self.parents)}")
         if len(set(self.joints)) < count:
             raise ValueError("two joints have the same name")
         if not all(-1 <= parent < count for parent in self.parents):
@@ -46,9 +44,7 @@ class Skeleton:
 
     def mirror_order(self) -> list[int]:
         """Each joint's twin on the other side, or itself."""
-        twins = [
-            name.replace("left", "\0").replace("right", "left").replace("\0", "right") for name in self.joints
-        ]
+        twins = [name.replace("left", "\0").replace("right", "left").replace("\0", "right") for name in self.joints]
         return [self.joints.index(twin) if twin in self.joints else index for index, twin in enumerate(twins)]
 
 
@@ -95,8 +91,7 @@ HAND = Skeleton(
     (-1, 0, 1, 2, 3, 0, 5, 6, 7, 0, 9, 10, 11, 0, 13, 14, 15, 0, 17, 18, 19),
 )
 LEFT_HAND, RIGHT_HAND = (
-    Skeleton(tuple(f"{side}_hand_{joint}" for joint in HAND.joints), HAND.parents)
-    for side in ("left", "right")
+    Skeleton(tuple(f"{side}_hand_{joint}" for joint in HAND.joints), HAND.parents) for side in ("left", "right")
 )
 HANDS = LEFT_HAND + RIGHT_HAND
 
@@ -119,10 +114,7 @@ BODY_SOURCES: dict[tuple[str, ...], list[list[int]]] = {
 """For each layout that maps onto BODY, the points whose mean is each of the 25 joints."""
 
 # Every mean has 1 to 4 terms, so repeating them to 12 keeps it and makes the table square.
-_TO_BODY = {
-    joints: np.array([group * (12 // len(group)) for group in table])
-    for joints, table in BODY_SOURCES.items()
-}
+_TO_BODY = {joints: np.array([group * (12 // len(group)) for group in table]) for joints, table in BODY_SOURCES.items()}
 
 
 def to_body(points: Array, source: Skeleton) -> Array:

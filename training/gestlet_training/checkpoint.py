@@ -55,16 +55,13 @@ class Checkpoint:
         )
 
     def save(self, target: Path) -> None:
-        samples = {"stream": self.stream} | {
-            f"calibration_{at}": ticks for at, ticks in enumerate(self.calibration)
-        }
+        samples = {"stream": self.stream} | {f"calibration_{at}": ticks for at, ticks in enumerate(self.calibration)}
         for at, (_, clip) in enumerate(self.clips):
             samples |= {f"times_{at}": clip.times_s, f"clip_{at}": clip.data}
         with staged(target) as folder:
             folder.mkdir()
             save_file(
-                {name: value.contiguous() for name, value in self.network.state_dict().items()},
-                folder / _WEIGHTS,
+                {name: value.contiguous() for name, value in self.network.state_dict().items()}, folder / _WEIGHTS
             )
             np.savez(folder / _SAMPLES, allow_pickle=False, **samples)
             for name, path in self.tracker_models.items():
@@ -82,9 +79,7 @@ class Checkpoint:
     @classmethod
     def load(cls, folder: Path) -> "Checkpoint":
         if not (folder / INDEX).is_file():
-            raise BundleError(
-                f"{folder} is not a checkpoint. Give the .checkpoint folder that `gestlet train` wrote."
-            )
+            raise BundleError(f"{folder} is not a checkpoint. Give the .checkpoint folder that `gestlet train` wrote.")
         try:
             index = json.loads((folder / INDEX).read_bytes())
             check_version(index, FORMAT_VERSION, str(folder))
@@ -95,10 +90,7 @@ class Checkpoint:
                 if sha256(folder / name) != index["files"][name]:
                     raise ValueError(f"{name} does not match its SHA-256")
             plan = Blueprint(
-                spec=spec,
-                timing=description.timing,
-                classes=len(description.labels),
-                switches=index["switches"],
+                spec=spec, timing=description.timing, classes=len(description.labels), switches=index["switches"]
             )
             network = RECIPES[description.model].build(plan)
             network.load_state_dict(load_file(folder / _WEIGHTS))
@@ -116,6 +108,4 @@ class Checkpoint:
                     tracker_models={name: folder / name for name in models},
                 )
         except (ValueError, KeyError, TypeError, OSError, RuntimeError, SafetensorError) as error:
-            raise BundleError(
-                f"{folder} is damaged ({error}). Copy it again, or run `gestlet train`."
-            ) from error
+            raise BundleError(f"{folder} is damaged ({error}). Copy it again, or run `gestlet train`.") from error

@@ -20,17 +20,11 @@ OutputOption = Annotated[Path, Option("--output", "-o", help="The bundle to writ
 
 
 def train(
-    data: Annotated[
-        Path, Argument(help="A folder with DATA/<label>/<clip>, or with recordings and events.csv.")
-    ],
+    data: Annotated[Path, Argument(help="A folder with DATA/<label>/<clip>, or with recordings and events.csv.")],
     bundle: OutputOption,
-    input: Annotated[
-        str | None, Option(help=f"{', '.join(INPUTS)}. By default, what the files hold.")
-    ] = None,
+    input: Annotated[str | None, Option(help=f"{', '.join(INPUTS)}. By default, what the files hold.")] = None,
     model: Annotated[str | None, Option(help=", ".join(VIDEO_MODELS + KEYPOINT_MODELS))] = None,
-    epochs: Annotated[
-        int | None, Option(help="Passes over the gestures. By default, set by their number.")
-    ] = None,
+    epochs: Annotated[int | None, Option(help="Passes over the gestures. By default, set by their number.")] = None,
     seed: int = 0,
     switches: Annotated[str, Option(help="The additions that pose-enhanced has.")] = ",".join(SWITCHES),
     layout: LayoutOption = None,
@@ -39,13 +33,9 @@ def train(
 ) -> None:
     """Train a model, and write its bundle and checkpoint."""
     bare = bare_arrays(layout, fps)
-    settings = Settings(
-        input=input, model=model, epochs=epochs, seed=seed, switches=_names(switches), bare=bare
-    )
+    settings = Settings(input=input, model=model, epochs=epochs, seed=seed, switches=_names(switches), bare=bare)
     items = list_dataset(data, bare)
-    trained = require("gestlet_training.training", "train").train(
-        items, bundle, settings, output.ConsoleProgress()
-    )
+    trained = require("gestlet_training.training", "train").train(items, bundle, settings, output.ConsoleProgress())
     description, estimate = trained.description, trained.estimate
     if estimate:
         output.note(f"Estimate, from holding out {trained.held_out}:\n  {output.figures_text(estimate)}")
@@ -55,7 +45,8 @@ def train(
     else:
         _show_formats(trained.formats)
     output.note(
-        f"Wrote {trained.bundle}, {trained.checkpoint} and {trained.report}.\nNext: {output.command('run', trained.bundle, 'SOURCE')}"
+        f"Wrote {trained.bundle}, {trained.checkpoint} and {trained.report}.\nNext: "
+        f"{output.command('run', trained.bundle, 'SOURCE')}"
     )
 
 
@@ -63,9 +54,7 @@ def export(
     checkpoint: Annotated[Path, Argument(help="The .checkpoint folder that training wrote.")],
     bundle: OutputOption,
     to: Annotated[str, Option(help="Any of onnx,executorch,coreml.")] = "onnx",
-    precision: Annotated[
-        str, Option(help=f"{', '.join(PRECISIONS)}. auto keeps int8 where it wins.")
-    ] = "auto",
+    precision: Annotated[str, Option(help=f"{', '.join(PRECISIONS)}. auto keeps int8 where it wins.")] = "auto",
     as_json: JsonOption = False,
 ) -> None:
     """Add formats to a bundle, or replace them; each is run against the float model first."""
@@ -74,9 +63,7 @@ def export(
     export_bundle = require("gestlet_export.bundling", "train").export_bundle
     rows = export_bundle(job, bundle, _names(to), precision, output.ConsoleProgress())
     if as_json:
-        output.emit(
-            {"bundle": str(bundle), "clips": len(job.clips), "formats": [asdict(row) for row in rows]}
-        )
+        output.emit({"bundle": str(bundle), "clips": len(job.clips), "formats": [asdict(row) for row in rows]})
     else:
         _show_formats(rows)
 

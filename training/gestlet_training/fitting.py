@@ -78,12 +78,8 @@ def fit(
         if update == turn:
             unexposed.load_state_dict(averaged.state_dict())
         torch.manual_seed(int(rng.integers(1 << 62)))
-        batch = collate(
-            [samplers[update >= turn].draw(rng) for _ in range(recipe.streams)], description.labels, timing
-        )
-        optimiser.update(
-            stream_loss(network.read(network.encode(batch.inputs), batch.lengths, _focus(batch)), batch)
-        )
+        batch = collate([samplers[update >= turn].draw(rng) for _ in range(recipe.streams)], description.labels, timing)
+        optimiser.update(stream_loss(network.read(network.encode(batch.inputs), batch.lengths, _focus(batch)), batch))
         if time.monotonic() - saved_s > _SAVE_EVERY_S or optimiser.done == updates:
             with staged(resume_file) as path, path.open("wb") as file:
                 torch.save(optimiser.state_dict() | {"unexposed": unexposed.state_dict()}, file)
@@ -94,9 +90,7 @@ def fit(
 def _prepare(network: Network, description: Description, takes: Sequence[Take]) -> None:
     """Give the network its starting weights."""
     if isinstance(description.input, VideoInput):
-        weights = {
-            name: value for name, value in load_file(PRETRAINED).items() if not name.startswith("readout.")
-        }
+        weights = {name: value for name, value in load_file(PRETRAINED).items() if not name.startswith("readout.")}
         network.load_state_dict(network.state_dict() | weights)
         return
     poses = sample_poses(takes)

@@ -32,9 +32,7 @@ class CachedClip:
     def open(self) -> Clip:
         """Mapped afresh on each use: thousands of open maps would pass the system's limit on files."""
         dtype = np.uint8 if self.picture else np.float32
-        return Clip(
-            self.times_s, np.asarray(np.memmap(self.path, dtype, "r", shape=(len(self.times_s), *self.shape)))
-        )
+        return Clip(self.times_s, np.asarray(np.memmap(self.path, dtype, "r", shape=(len(self.times_s), *self.shape))))
 
 
 def cached(path: Path, key: str, spec: Input, tracker: Tracker | None, *, trimmed: bool) -> CachedClip:

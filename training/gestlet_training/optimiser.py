@@ -17,7 +17,7 @@ def has_bfloat16() -> bool:
 def _orthogonalised(matrix: Tensor) -> Tensor:
     """Bring all singular values near 1, by five Newton-Schulz steps."""
     tall = matrix.shape[0] > matrix.shape[1]
-    x = (matrix.T if tall else matrix) / matrix.norm().clamp_min(1e-7)
+    x: Tensor = (matrix.T if tall else matrix) / matrix.norm().clamp_min(1e-7)
     x = x.contiguous().to(torch.bfloat16 if has_bfloat16() else torch.float32)
     for _ in range(5):
         gram = x @ x.T
@@ -54,9 +54,7 @@ class Optimiser:
     def update(self, loss: Tensor) -> None:
         self.done += 1
         progress = self.done / self.steps
-        rate = self._adam.param_groups[0]["lr"] = self._rate * min(
-            progress / 0.05, 1, (1.02 - progress) / 0.6
-        )
+        rate = self._adam.param_groups[0]["lr"] = self._rate * min(progress / 0.05, 1, (1.02 - progress) / 0.6)
         self.model.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(self.model.parameters(), 2, foreach=True)

@@ -61,9 +61,7 @@ def split_takes(takes: list[Take], rng: Generator) -> Split:
         held_out = []
     counts = _labels(takes)
     spare = [take for take in held_out if all(counts[span.label] >= 8 for span in take.spans)]
-    reserved = [
-        spare[index] for index in sorted(rng.permutation(len(spare))[: min(len(spare) // 4, _MAX_RESERVED)])
-    ]
+    reserved = [spare[index] for index in sorted(rng.permutation(len(spare))[: min(len(spare) // 4, _MAX_RESERVED)])]
     out = set(held_out)
     return Split([take for take in takes if take not in out], held_out, reserved, how)
 

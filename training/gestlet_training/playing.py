@@ -18,10 +18,7 @@ def player(network: Network, timing: Timing) -> Play:
     def play(ticks: Array) -> list[Step]:
         inputs = step_inputs(ticks, timing)
         codes = torch.cat(
-            [
-                network.encode(torch.from_numpy(inputs[at : at + 64].copy()))
-                for at in range(0, len(inputs), 64)
-            ]
+            [network.encode(torch.from_numpy(inputs[at : at + 64].copy())) for at in range(0, len(inputs), 64)]
         )
         parts = []
         for at in range(0, len(codes), _CHUNK):

@@ -27,9 +27,7 @@ def drawn_ticks(sampler: Sampler, rng: Generator, count: int) -> list[Array]:
 def verification_clips(split: Split, rng: Generator) -> tuple[list[tuple[str, Clip]], bool]:
     """Labelled clips, and whether the model has seen none of them. A small data set cannot spare any."""
     unseen = _clips(split.reserved, rng)
-    return (
-        (unseen, True) if len(unseen) >= _MIN_CLIPS else (_clips(split.held_out or split.fitted, rng), False)
-    )
+    return (unseen, True) if len(unseen) >= _MIN_CLIPS else (_clips(split.held_out or split.fitted, rng), False)
 
 
 def _clips(takes: Sequence[Take], rng: Generator) -> list[tuple[str, Clip]]:
@@ -42,10 +40,7 @@ def _clips(takes: Sequence[Take], rng: Generator) -> list[tuple[str, Clip]]:
         clips.append(
             (
                 span.label,
-                Clip(
-                    clip.times_s[first : last + 1] - clip.times_s[first],
-                    np.array(clip.data[first : last + 1]),
-                ),
+                Clip(clip.times_s[first : last + 1] - clip.times_s[first], np.array(clip.data[first : last + 1])),
             )
         )
     return clips

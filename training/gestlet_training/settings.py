@@ -26,11 +26,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         choices = {"input": INPUTS, "model": VIDEO_MODELS + KEYPOINT_MODELS, "switch": SWITCHES}
-        for name, value in (
-            ("input", self.input),
-            ("model", self.model),
-            *(("switch", s) for s in self.switches),
-        ):
+        for name, value in (("input", self.input), ("model", self.model), *(("switch", s) for s in self.switches)):
             if value is not None and value not in choices[name]:
                 raise InputError(f"The {name} {value!r} is unknown. Use one of: {', '.join(choices[name])}.")
         if self.epochs is not None and self.epochs < 1:
@@ -43,6 +39,7 @@ class Settings:
         if self.model and self.model not in models:
             remedy = "Leave out --model" if keypoints else "Add --input body or --input hands"
             raise InputError(
-                f"{self.model} cannot read {'keypoints' if keypoints else 'video'}. {remedy}, or use one of: {', '.join(models)}."
+                f"{self.model} cannot read {'keypoints' if keypoints else 'video'}. {remedy}, or use "
+                f"one of: {', '.join(models)}."
             )
         return self.model or models[0]

@@ -69,9 +69,7 @@ def load_material(items: Sequence[Item], settings: Settings, progress: Progress)
     settings.model_for(keypoints=not videos or wanted != "video")
     if not videos:
         if settings.input == "video":
-            raise InputError(
-                f"--input video needs video, but {items[0].path} holds keypoints. Leave out --input."
-            )
+            raise InputError(f"--input video needs video, but {items[0].path} holds keypoints. Leave out --input.")
         first = items[0].keypoints(settings.bare)
         spec = KeypointInput(skeleton=standard(first.skeleton), axes=first.points.shape[2])
     elif wanted == "video":
@@ -87,9 +85,7 @@ def load_material(items: Sequence[Item], settings: Settings, progress: Progress)
 
 
 def _tracked(tracking: Tracking) -> KeypointInput:
-    return KeypointInput(
-        skeleton=tracking.skeleton, axes=2, tracking=tracking
-    )  # depth from one camera is mostly noise
+    return KeypointInput(skeleton=tracking.skeleton, axes=2, tracking=tracking)  # depth from one camera is mostly noise
 
 
 def _shows_two_hands(
@@ -107,12 +103,7 @@ def _shows_two_hands(
 
 
 def _read_all(
-    items: Sequence[Item],
-    spec: Input,
-    models: dict[str, Path],
-    settings: Settings,
-    progress: Progress,
-    title: str,
+    items: Sequence[Item], spec: Input, models: dict[str, Path], settings: Settings, progress: Progress, title: str
 ) -> list[Take]:
     local, models_key = threading.local(), " ".join(map(sha256, models.values()))
 
@@ -131,9 +122,7 @@ def _read_all(
             return error
 
     # Keypoint files are read in Python, where threads only get in each other's way.
-    pool = ThreadPoolExecutor(
-        1 if all(item.holds_keypoints for item in items) else min(os.cpu_count() or 1, 8)
-    )
+    pool = ThreadPoolExecutor(1 if all(item.holds_keypoints for item in items) else min(os.cpu_count() or 1, 8))
     try:
         results = list(progress.track(pool.map(read, items), title, len(items)))
     finally:
@@ -153,9 +142,7 @@ def _read(item: Item, spec: Input, settings: Settings, tracker: Tracker | None, 
         if not item.path.is_file():
             raise InputError(f"{item.path} is a broken link or not a file. Replace or remove it.")
         digest = sha256(item.path)
-        entry = cached(
-            item.path, f"{digest} {models_key}", spec, tracker, trimmed=item.label not in (None, NONE)
-        )
+        entry = cached(item.path, f"{digest} {models_key}", spec, tracker, trimmed=item.label not in (None, NONE))
         clip, picture = entry.open(), entry.picture
         if isinstance(spec, KeypointInput):
             clip = Clip(clip.times_s, np.array(clip.data[..., : spec.axes]))
@@ -189,13 +176,9 @@ def _usable(takes: list[Take], progress: Progress) -> list[Take]:
             progress.note(f"Left out {where}: no keypoints were found in it.")
         elif (first := kept.setdefault(take.digest, take)) is not take:
             if first.label != take.label or first.item.spans != take.item.spans:
-                raise InputError(
-                    f"{first.item.path} and {where} are the same clip under two labels. Remove one."
-                )
+                raise InputError(f"{first.item.path} and {where} are the same clip under two labels. Remove one.")
             progress.note(f"Left out {where}: it is a copy of {first.item.path}.")
     found = {span.label for take in kept.values() for span in take.spans}
     if lost := sorted({span.label for take in takes for span in take.spans} - found):
-        raise InputError(
-            f"No usable clip is left of {', '.join(map(repr, lost))}. Record more, or remove the class."
-        )
+        raise InputError(f"No usable clip is left of {', '.join(map(repr, lost))}. Record more, or remove the class.")
     return list(kept.values())

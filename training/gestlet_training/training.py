@@ -68,9 +68,7 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
     if not split.held_out:
         progress.note("Too few clips to hold any out: the thresholds are defaults, and there is no estimate.")
     torch.manual_seed(settings.seed)
-    network = recipe.build(
-        Blueprint(spec=spec, timing=timing, classes=len(labels) + 1, switches=settings.switches)
-    )
+    network = recipe.build(Blueprint(spec=spec, timing=timing, classes=len(labels) + 1, switches=settings.switches))
     description = Description(
         model=model,
         labels=(NONE, *labels),
@@ -96,9 +94,7 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
         description, outcomes = validate(player(fitted.unexposed, timing), description, split.held_out, rng)
     clips, unseen = samples.verification_clips(split, rng)
     if not unseen:
-        progress.note(
-            "No clips could be spared for good, so export checks its files on clips that were trained on."
-        )
+        progress.note("No clips could be spared for good, so export checks its files on clips that were trained on.")
     checkpoint = Checkpoint(
         network=fitted.network,
         description=description,
@@ -111,17 +107,10 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
     checkpoint.save(beside(bundle, "checkpoint"))
     rows = export_bundle(checkpoint.job(), bundle, progress=progress)
     opened = {take.item.path / take.item.name: take.open for take in takes}
-    basis = (
-        f"Held out from training: {split.how}." if outcomes else "There were too few clips to hold any out."
-    )
+    basis = f"Held out from training: {split.how}." if outcomes else "There were too few clips to hold any out."
     report = beside(bundle, "report.html")
     write_report(
-        report,
-        f"Training {bundle.name}",
-        basis,
-        description,
-        outcomes,
-        lambda item: opened[item.path / item.name](),
+        report, f"Training {bundle.name}", basis, description, outcomes, lambda item: opened[item.path / item.name]()
     )
     resume_file.unlink(missing_ok=True)
     return Trained(

@@ -42,9 +42,7 @@ def plain_streams(take: Take, timing: Timing, rng: Generator) -> Iterator[Stream
         if not any(span.start_s - 1 < time_s < span.end_s + 1 for span in spans):
             cuts.insert(-1, time_s)
     for start_s, stop_s in itertools.pairwise(cuts):
-        times_s = np.arange(
-            start_s, max(stop_s, start_s + timing.frames * timing.interval_s), timing.interval_s
-        )
+        times_s = np.arange(start_s, max(stop_s, start_s + timing.frames * timing.interval_s), timing.interval_s)
         ticks = clip.ticks(clip.nearest(times_s))
         if clip.is_video:
             for index in np.flatnonzero((times_s < 0) | (times_s > clip.duration_s)):
@@ -78,14 +76,10 @@ def validate(
     """Return `description` with its trigger chosen, and what then happens on `takes`."""
     timing, labels = description.timing, description.labels
     plain = [
-        (take, score_stream(stream, play, timing))
-        for take in takes
-        for stream in plain_streams(take, timing, rng)
+        (take, score_stream(stream, play, timing)) for take in takes for stream in plain_streams(take, timing, rng)
     ]
     sampler = Sampler(takes, description.input, timing)
-    varied = [
-        score_stream(sampler.draw(rng), play, timing) for _ in range(min(_VARIED_STREAMS, 6 * len(plain)))
-    ]
+    varied = [score_stream(sampler.draw(rng), play, timing) for _ in range(min(_VARIED_STREAMS, 6 * len(plain)))]
     trigger = choose_trigger([stream for _, stream in plain] * 2 + varied, labels, timing)
     outcomes = []
     for take, stream in plain:
@@ -94,7 +88,5 @@ def validate(
             answer = classify_clip(take.open(), play, description)
             named, confidence = answer.label, answer.scores[take.label]
         events = stream.events(labels, trigger)
-        outcomes.append(
-            Outcome(item=take.item, named=named, confidence=confidence, events=events, stream=stream)
-        )
+        outcomes.append(Outcome(item=take.item, named=named, confidence=confidence, events=events, stream=stream))
     return replace(description, trigger=trigger), outcomes

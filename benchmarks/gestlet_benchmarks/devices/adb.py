@@ -15,9 +15,7 @@ APP = "dev.gestlet.demo"
 _ANSWER = "INSTRUMENTATION_RESULT: gestlet="
 
 
-def benchmark_over_adb(
-    bundle: Bundle, serial: str | None, *, seconds: float, sustain_s: float
-) -> dict[str, Any]:
+def benchmark_over_adb(bundle: Bundle, serial: str | None, *, seconds: float, sustain_s: float) -> dict[str, Any]:
     if not shutil.which("adb"):
         raise GestletError("--device android needs the `adb` program. Install Android's platform tools.")
 
@@ -39,7 +37,8 @@ def benchmark_over_adb(
         except subprocess.TimeoutExpired:
             detail = f"no answer in {timeout_s:.0f} s"
         raise GestletError(
-            f"adb could not reach the device, or lost it ({detail}). Check the cable and that USB debugging is allowed; "
+            f"adb could not reach the device, or lost it ({detail}). Check the cable and that "
+            "USB debugging is allowed; "
             "with several devices, name one from `adb devices` with --host."
         )
 

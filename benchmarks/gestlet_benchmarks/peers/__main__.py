@@ -40,9 +40,7 @@ def _pushed_ms(recognizer: Recognizer, pictures: list[Array]) -> float:
 def cost(
     bundles: list[str],
     video: Annotated[list[Path], typer.Option(help="Footage with a moving hand; may be repeated.")],
-    still: Annotated[
-        bool, typer.Option(help="Hold each video's first frame, with noise: an empty room.")
-    ] = False,
+    still: Annotated[bool, typer.Option(help="Hold each video's first frame, with noise: an empty room.")] = False,
     rounds: int = 3,
     mediapipe: PythonOption = _MEDIAPIPE,
 ) -> None:
@@ -63,9 +61,7 @@ def cost(
         networks = mobilenet.timers(Path(folder))
         for clip in clips * rounds:
             for name, every in (("mediapipe hand", 1), ("mediapipe hand, every second frame", 2)):
-                spent[name].append(
-                    sum(peer.track(clip, 1, every=every)["cpu_s"]) * 1e3 * footage.RATE / len(clip)
-                )
+                spent[name].append(sum(peer.track(clip, 1, every=every)["cpu_s"]) * 1e3 * footage.RATE / len(clip))
             for name, recognizer in recognizers.items():
                 spent[name].append(_pushed_ms(recognizer, clip))
             for name, measure in networks.items():
@@ -86,9 +82,7 @@ def tracker(
     """Distance from MediaPipe's points, frames found, and time per tracked frame."""
     _one_core()
     with MediaPipePeer(mediapipe) as peer:
-        typer.echo(
-            json.dumps({key: round(value, 4) for key, value in compare_tracker(peer, clips, hands).items()})
-        )
+        typer.echo(json.dumps({key: round(value, 4) for key, value in compare_tracker(peer, clips, hands).items()}))
 
 
 @app.command()
@@ -102,10 +96,7 @@ def arm(
     """Millions of Arm instructions per second of video, counted under QEMU, beside MediaPipe's hand landmark net."""
     typer.echo(
         json.dumps(
-            {
-                cpu: count_instructions(tools.expanduser(), cpu, bundles, video)
-                for cpu in ("cortex-a72", "cortex-a76")
-            },
+            {cpu: count_instructions(tools.expanduser(), cpu, bundles, video) for cpu in ("cortex-a72", "cortex-a76")},
             indent=1,
         )
     )

@@ -26,9 +26,7 @@ def arm_python(tools: Path, cpu: str, *, counted: bool = False) -> tuple[list[st
         str(tools / "arm/usr/bin/python3.11"),
     ]
     packages = [str(Path(package.__path__[0]).parent) for package in (gestlet, gestlet_benchmarks)]
-    environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS_", "PYTHON"))
-    }
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS_", "PYTHON"))}
     return command, environment | {
         "PYTHONPATH": os.pathsep.join([str(tools / "wheels/installed"), *packages]),
         "OPENBLAS_NUM_THREADS": "1",
@@ -49,8 +47,7 @@ def count_instructions(tools: Path, cpu: str, bundles: list[str], video: Path) -
     counts = [int(line.split()[1]) for line in done.stderr.splitlines() if line.startswith("instructions ")]
     marks = [line.rsplit(" ", 1) for line in done.stdout.splitlines()]
     return {
-        name: round(count / float(seconds) / 1e6, 1)
-        for (name, seconds), count in zip(marks, counts[1::2], strict=True)
+        name: round(count / float(seconds) / 1e6, 1) for (name, seconds), count in zip(marks, counts[1::2], strict=True)
     }
 
 

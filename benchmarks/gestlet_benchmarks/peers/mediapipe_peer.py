@@ -36,16 +36,12 @@ class MediaPipePeer:
         np.save(frames, np.stack(pictures))
         task = str(fetch_model(HAND_MODEL if hands else BODY_MODEL))
         print(
-            json.dumps(
-                {"frames": str(frames), "task": task, "hands": hands, "every": every, "times_s": times_s}
-            ),
+            json.dumps({"frames": str(frames), "task": task, "hands": hands, "every": every, "times_s": times_s}),
             file=self._process.stdin,
             flush=True,
         )
         if not (line := self._process.stdout.readline()):
-            raise GestletError(
-                f"MediaPipe did not run; it needs libEGL and libGLESv2. {self._log.read_text()[-400:]}"
-            )
+            raise GestletError(f"MediaPipe did not run; it needs libEGL and libGLESv2. {self._log.read_text()[-400:]}")
         answer: dict[str, Any] = json.loads(line)
         return answer
 

@@ -17,9 +17,7 @@ def _points(result: Any, width: int, height: int) -> Any:
     ]
 
 
-def answer(
-    frames: str, task: str, hands: int, every: int = 1, times_s: list[float] | None = None
-) -> dict[str, Any]:
+def answer(frames: str, task: str, hands: int, every: int = 1, times_s: list[float] | None = None) -> dict[str, Any]:
     """CPU time of the whole process, from each frame's array to its landmarks, with the model already warm."""
     pictures, vision = np.load(frames), mediapipe.tasks.vision
     options = {
@@ -27,13 +25,11 @@ def answer(
         "running_mode": vision.RunningMode.VIDEO,
     }
     if hands:
-        landmarker = vision.HandLandmarker.create_from_options(
-            vision.HandLandmarkerOptions(**options, num_hands=hands)
-        )
+        landmarker = vision.HandLandmarker.create_from_options(vision.HandLandmarkerOptions(**options, num_hands=hands))
     else:
         landmarker = vision.PoseLandmarker.create_from_options(vision.PoseLandmarkerOptions(**options))
     with landmarker:
-        results, spent_s = [], []
+        results, spent_s = list[Any](), []
         for index in [0] * (times_s is None) + list(range(0, len(pictures), every)):
             time_ms = round(1000 * times_s[index]) if times_s else 33 * every * len(results)
             began_s = time.process_time()

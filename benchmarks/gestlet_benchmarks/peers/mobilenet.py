@@ -15,11 +15,8 @@ RATE = 15
 
 
 def timers(folder: Path) -> dict[str, Callable[[], float]]:
-    """For float and int8, a function that gives the network's CPU milliseconds per second of video, without any resize."""
-    example, paths = (
-        torch.randn(1, 3, 224, 224),
-        {name: folder / f"{name}.onnx" for name in ("float", "int8")},
-    )
+    """For float and int8, a function that gives CPU milliseconds per second of video, of the network alone."""
+    example, paths = (torch.randn(1, 3, 224, 224), {name: folder / f"{name}.onnx" for name in ("float", "int8")})
     exported = torch.onnx.export(
         timm.create_model("mobilenetv2_100").eval(), (example,), input_names=["x"], verbose=False
     )

@@ -21,12 +21,7 @@ from ai_edge_litert import schema_py_generated as litert
 from gestlet.atomic import staged
 from gestlet.tracking.model_files import BODY_MODEL, HAND_MODEL
 
-_WHEEL = [
-    "mediapipe==0.10.21",
-    "--python-version=3.11",
-    "--platform=manylinux_2_28_x86_64",
-    "--only-binary=:all:",
-]
+_WHEEL = ["mediapipe==0.10.21", "--python-version=3.11", "--platform=manylinux_2_28_x86_64", "--only-binary=:all:"]
 _NPM_PACKAGE = "@mediapipe/pose@0.5.1675469404"
 _SHA256 = {
     "pose_detection": "9ba9dd3d42efaaba86b4ff0122b06f29c4122e756b329d89dca1e297fd8f866c",
@@ -38,17 +33,10 @@ _SHA256 = {
 
 def _download(folder: Path) -> dict[str, bytes]:
     """The models and the metadata schema, by the stems of their file names. Neither package is installed."""
-    subprocess.run(
-        [sys.executable, "-m", "pip", "download", "-qq", "--no-deps", *_WHEEL], cwd=folder, check=True
-    )
-    subprocess.run(
-        ["npm", "pack", "--silent", _NPM_PACKAGE], cwd=folder, check=True, stdout=subprocess.DEVNULL
-    )
+    subprocess.run([sys.executable, "-m", "pip", "download", "-qq", "--no-deps", *_WHEEL], cwd=folder, check=True)
+    subprocess.run(["npm", "pack", "--silent", _NPM_PACKAGE], cwd=folder, check=True, stdout=subprocess.DEVNULL)
     wanted = {*_SHA256, "metadata_schema_py_generated"}
-    with (
-        zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel,
-        tarfile.open(next(folder.glob("*.tgz"))) as package,
-    ):
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel, tarfile.open(next(folder.glob("*.tgz"))) as package:
         names = [Path(name) for name in wheel.namelist() if name.endswith((".tflite", ".py"))]
         files = {name.stem: wheel.read(name.as_posix()) for name in names if name.stem in wanted}
         member = package.extractfile("package/pose_landmark_lite.tflite")

@@ -54,17 +54,14 @@ def write_report(
         )
 
 
-def _sections(
-    description: Description, outcomes: Sequence[Outcome], read: Callable[[Item], Clip]
-) -> Iterator[str]:
+def _sections(description: Description, outcomes: Sequence[Outcome], read: Callable[[Item], Clip]) -> Iterator[str]:
     figures = summary(outcomes, description.labels)
-    shown = [
-        (form.format(figures[key]), name)
-        for key, (form, name) in _HEADLINES.items()
-        if figures[key] is not None
-    ]
+    shown = [(form.format(figures[key]), name) for key, (form, name) in _HEADLINES.items() if figures[key] is not None]
     yield f'<div class="figures">{"".join(f"<div><b>{value}</b>{name}</div>" for value, name in shown)}</div>'
-    yield f'<p class="aside">{figures["false_events"]} false events in {figures["hours"] * 60:.1f} minutes of streams.</p>'
+    yield (
+        f'<p class="aside">{figures["false_events"]} false events in '
+        f"{figures['hours'] * 60:.1f} minutes of streams.</p>"
+    )
     yield f"<h2>Advice</h2><ul>{''.join(f'<li>{escape(line)}</li>' for line in advise(figures, description))}</ul>"
     yield f"<h2>By class</h2>{_table(figures['per_class'])}"
     if figures["per_person"]:
@@ -74,24 +71,23 @@ def _sections(
         yield _matrix(figures["confusion"], description.labels)
     if figures["gestures"]:
         yield f"<h2>Detection against false events</h2>{pictures.threshold_curve(outcomes, description)}"
-    if recordings := [
-        outcome for outcome in outcomes if not outcome.item.label and len(outcome.stream.times_s)
-    ]:
-        yield '<h2>Recordings</h2><p class="aside">Those with most errors first. Bars are true gestures, red if missed. '
+    if recordings := [outcome for outcome in outcomes if not outcome.item.label and len(outcome.stream.times_s)]:
+        yield (
+            '<h2>Recordings</h2><p class="aside">Those with most errors first. Bars are true gestures, red if missed. '
+        )
         yield "Dots are events, red if false. The line is the best gesture's score.</p>"
         for outcome in sorted(recordings, key=_errors, reverse=True)[:_TIMELINES]:
             yield _figure(outcome.item.name, pictures.timeline(outcome))
-    if clips := sorted(
-        (outcome for outcome in outcomes if outcome.named), key=lambda outcome: outcome.confidence
-    ):
+    if clips := sorted((outcome for outcome in outcomes if outcome.named), key=lambda outcome: outcome.confidence):
         yield "<h2>The worst clips</h2>"
         for outcome in clips[:_WORST]:
             clip, item = read(outcome.item), outcome.item
             fired = ", ".join(label for label, _ in outcome.events) or "nothing"
-            caption = f"{item.label}/{item.name}: named {outcome.named}, with {outcome.confidence:.0%} for {item.label}; as a stream, {fired} fired"
-            yield _figure(
-                caption, pictures.strip(clip, description.input, np.linspace(0, clip.duration_s, 8))
+            caption = (
+                f"{item.label}/{item.name}: named {outcome.named}, with {outcome.confidence:.0%} for "
+                f"{item.label}; as a stream, {fired} fired"
             )
+            yield _figure(caption, pictures.strip(clip, description.input, np.linspace(0, clip.duration_s, 8)))
     yield f"<h2>What the model is fed</h2>{_fed(description, clips[-1] if clips else None, read)}"
 
 
@@ -109,8 +105,7 @@ def _table(rows: Mapping[str, Mapping[str, Any]]) -> str:
     body = "".join(
         f"<tr><th>{escape(name)}</th>"
         + "".join(
-            f"<td>{'–' if row[key] is None else form.format(row[key])}</td>"
-            for key, (form, _) in _COLUMNS.items()
+            f"<td>{'–' if row[key] is None else form.format(row[key])}</td>" for key, (form, _) in _COLUMNS.items()
         )
         + "</tr>"
         for name, row in rows.items()
@@ -120,9 +115,7 @@ def _table(rows: Mapping[str, Mapping[str, Any]]) -> str:
 
 
 def _matrix(confusion: Mapping[str, Mapping[str, int]], labels: Sequence[str]) -> str:
-    used = [
-        label for label in labels if label in confusion or any(label in row for row in confusion.values())
-    ]
+    used = [label for label in labels if label in confusion or any(label in row for row in confusion.values())]
     rows = []
     for label in filter(confusion.__contains__, used):
         cells, total = [], sum(confusion[label].values())
@@ -135,7 +128,10 @@ def _matrix(confusion: Mapping[str, Mapping[str, int]], labels: Sequence[str]) -
             )
         rows.append(f"<tr><th>{escape(label)}</th>{''.join(cells)}</tr>")
     head = "".join(f"<th>{escape(label)}</th>" for label in used)
-    return f'<div class="scroll"><table class="confusion"><thead><tr><th></th>{head}</tr></thead>{"".join(rows)}</table></div>'
+    return (
+        '<div class="scroll"><table '
+        f'class="confusion"><thead><tr><th></th>{head}</tr></thead>{"".join(rows)}</table></div>'
+    )
 
 
 def _fed(description: Description, example: Outcome | None, read: Callable[[Item], Clip]) -> str:
@@ -145,18 +141,16 @@ def _fed(description: Description, example: Outcome | None, read: Callable[[Item
         if isinstance(spec, VideoInput)
         else f"{len(spec.skeleton)} joints in {spec.axes}D"
     )
-    text = f"<p>Every {timing.interval_s * 1e3:.0f} ms, {what}. The model attends to the last {timing.window * timing.step_s:.1f} s.</p>"
+    text = (
+        f"<p>Every {timing.interval_s * 1e3:.0f} ms, {what}. The model attends to the last "
+        f"{timing.window * timing.step_s:.1f} s.</p>"
+    )
     if not example:
         return text
     clip = read(example.item)
-    times_s = (
-        np.mean(clip.active_span())
-        + (np.arange(timing.frames if clip.is_video else 8) - 1.5) * timing.interval_s
-    )
+    times_s = np.mean(clip.active_span()) + (np.arange(timing.frames if clip.is_video else 8) - 1.5) * timing.interval_s
     if not clip.is_video:
-        return text + _figure(
-            f"Eight steps in a row of {example.item.name}", pictures.strip(clip, spec, times_s)
-        )
+        return text + _figure(f"Eight steps in a row of {example.item.name}", pictures.strip(clip, spec, times_s))
     frames = clip.data[clip.nearest(times_s)].astype(np.int16)
     panels = [*frames, *np.sqrt(np.abs(np.diff(frames, axis=0))) * 16]
     caption = f"One hyperframe of {example.item.name}: its frames in order, then the differences that the model takes"

@@ -22,9 +22,7 @@ def png(grey: Array) -> str:
     encoder = av.VideoCodecContext.create("png", "w")
     assert isinstance(encoder, av.VideoCodecContext)
     encoder.width, encoder.height, encoder.pix_fmt = grey.shape[1], grey.shape[0], "gray"
-    packets = encoder.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(grey), "gray")) + encoder.encode(
-        None
-    )
+    packets = encoder.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(grey), "gray")) + encoder.encode(None)
     return f'<img alt="frames" src="data:image/png;base64,{base64.b64encode(bytes(packets[0])).decode()}">'
 
 
@@ -43,14 +41,12 @@ def strip(clip: Clip, spec: Input, times_s: Array) -> str:
     shapes = []
     for index, pose in enumerate(points):
         bones = [
-            (pose[joint], pose[joint if parent < 0 else parent])
-            for joint, parent in enumerate(spec.skeleton.parents)
+            (pose[joint], pose[joint if parent < 0 else parent]) for joint, parent in enumerate(spec.skeleton.parents)
         ]
-        path = "".join(
-            f"M{a[0]:.1f} {a[1]:.1f}L{b[0]:.1f} {b[1]:.1f}" for a, b in bones if np.isfinite([a, b]).all()
-        )
+        path = "".join(f"M{a[0]:.1f} {a[1]:.1f}L{b[0]:.1f} {b[1]:.1f}" for a, b in bones if np.isfinite([a, b]).all())
         shapes.append(
-            f'<g transform="translate({index * _CELL})"><rect class="cell" width="{_CELL - 2}" height="{_CELL}"/><path class="bone" d="{path}"/></g>'
+            f'<g transform="translate({index * _CELL})"><rect class="cell" width="{_CELL - 2}" '
+            f'height="{_CELL}"/><path class="bone" d="{path}"/></g>'
         )
     return f'<svg viewBox="0 0 {len(points) * _CELL} {_CELL}">{"".join(shapes)}</svg>'
 
@@ -63,19 +59,16 @@ def threshold_curve(outcomes: Sequence[Outcome], description: Description) -> st
         score = event_score(streams, description.labels, with_threshold(chosen, fire_at))
         points[fire_at] = score.false_events / score.gestures, len(score.delays_s) / score.gestures
     widest = max(0.1, np.ceil(max(false for false, _ in points.values()) * 10.5) / 10)
-    places = {
-        fire_at: (60 + 460 * false / widest, 250 - 230 * found) for fire_at, (false, found) in points.items()
-    }
+    places = {fire_at: (60 + 460 * false / widest, 250 - 230 * found) for fire_at, (false, found) in points.items()}
     parts = []
     for share in (0, 0.25, 0.5, 0.75, 1):
         y, x = 250 - 230 * share, 60 + 460 * share
         parts.append(
-            f'<path class="grid" d="M60 {y}H520M{x} 20V250"/><text x="52" y="{y + 4}" text-anchor="end">{share:.0%}</text>'
+            f'<path class="grid" d="M60 {y}H520M{x} 20V250"/><text x="52" y="{y + 4}" '
+            f'text-anchor="end">{share:.0%}</text>'
         )
         parts.append(f'<text x="{x}" y="268" text-anchor="middle">{share * widest:.3g}</text>')
-    parts.append(
-        f'<polyline class="bone" points="{" ".join(f"{x:.1f},{y:.1f}" for x, y in places.values())}"/>'
-    )
+    parts.append(f'<polyline class="bone" points="{" ".join(f"{x:.1f},{y:.1f}" for x, y in places.values())}"/>')
     parts += [
         f'<circle class="dot" cx="{x:.1f}" cy="{y:.1f}" r="3"><title>{at}</title></circle>'
         for at, (x, y) in places.items()
@@ -86,9 +79,7 @@ def threshold_curve(outcomes: Sequence[Outcome], description: Description) -> st
         f'<text x="{min(x + 10, 410):.1f}" y="{min(y + 22, 240):.1f}">chosen threshold {chosen.fire_at:g}</text>'
     )
     parts.append('<text x="290" y="290" text-anchor="middle">false events per gesture</text>')
-    parts.append(
-        '<text transform="translate(12 135) rotate(-90)" text-anchor="middle">gestures detected</text>'
-    )
+    parts.append('<text transform="translate(12 135) rotate(-90)" text-anchor="middle">gestures detected</text>')
     return f'<svg class="chart" viewBox="0 0 540 298">{"".join(parts)}</svg>'
 
 
@@ -105,24 +96,22 @@ def timeline(outcome: Outcome) -> str:
     for span in stream.spans:
         kind, left = "found" if span in matches else "missed", x(span.start_s)
         parts.append(
-            f'<rect class="{kind}" x="{left}" y="16" width="{max(x(span.end_s) - left, 1):.1f}" height="40"><title>{escape(span.label)}</title></rect>'
+            f'<rect class="{kind}" x="{left}" y="16" width="{max(x(span.end_s) - left, 1):.1f}" '
+            f'height="40"><title>{escape(span.label)}</title></rect>'
         )
         if len(stream.spans) <= 12:
             parts.append(f'<text x="{left}" y="12">{escape(span.label)}</text>')
     bins = np.arange(0, len(stream.scores), -(-len(stream.scores) // 900))
     peaks = zip(
-        stream.times_s[bins].tolist(),
-        np.maximum.reduceat(stream.scores[:, 1:].max(1), bins).tolist(),
-        strict=True,
+        stream.times_s[bins].tolist(), np.maximum.reduceat(stream.scores[:, 1:].max(1), bins).tolist(), strict=True
     )
     parts.append(
         f'<polyline class="bone thin" points="{" ".join(f"{x(t)},{56 - 40 * peak:.0f}" for t, peak in peaks)}"/>'
     )
     for (label, time_s), match in zip(outcome.events, matches, strict=True):
         parts.append(
-            f'<circle class="{"right" if match else "wrong"}" cx="{x(time_s)}" cy="63" r="4"><title>{escape(label)} at {time_s:.1f} s</title></circle>'
+            f'<circle class="{"right" if match else "wrong"}" cx="{x(time_s)}" cy="63" '
+            f'r="4"><title>{escape(label)} at {time_s:.1f} s</title></circle>'
         )
-    parts.append(
-        f'<text y="80">{start_s:.0f} s</text><text x="900" y="80" text-anchor="end">{end_s:.0f} s</text>'
-    )
+    parts.append(f'<text y="80">{start_s:.0f} s</text><text x="900" y="80" text-anchor="end">{end_s:.0f} s</text>')
     return f'<svg viewBox="0 0 900 84">{"".join(parts)}</svg>'

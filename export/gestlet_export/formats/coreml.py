@@ -45,9 +45,7 @@ def lower(graph: GraphModule, description: Description, precision: str, path: Pa
     for name, meaning in zip(INPUTS + OUTPUTS, _MEANINGS, strict=True):
         (model.input_description if name in INPUTS else model.output_description)[name] = meaning
     model.author, model.version = "Gestlet", __version__
-    model.short_description = (
-        f"Recognises {len(description.labels) - 1} gestures in {description.input.name}."
-    )
+    model.short_description = f"Recognises {len(description.labels) - 1} gestures in {description.input.name}."
     model.user_defined_metadata["gestlet.description"] = json.dumps(description.to_json())
     model.save(str(path))
 
@@ -71,8 +69,5 @@ def _tolerates_fp16(operation: Any) -> bool:
     return (
         operation.op_type in ("relu", "clip", "add")
         and bool(follows)
-        and all(
-            source and source.outputs[0].dtype == coremltools.converters.mil.mil.types.fp16
-            for source in follows
-        )
+        and all(source and source.outputs[0].dtype == coremltools.converters.mil.mil.types.fp16 for source in follows)
     )

@@ -19,23 +19,14 @@ from gestlet.errors import GestletError
 
 
 def _conv(
-    x: Array,
-    weight: Array,
-    strides: Array,
-    pad_type: str,
-    pad: Array,
-    dilations: Array,
-    groups: int,
-    bias: Any = None,
+    x: Array, weight: Array, strides: Array, pad_type: str, pad: Array, dilations: Array, groups: int, bias: Any = None
 ) -> Any:
     if pad_type not in ("custom", "valid"):
         raise GestletError(f"Core ML padding {pad_type!r} cannot be evaluated here. Export on macOS.")
     padded = torch.nn.functional.pad(torch.tensor(x), pad.reshape(-1, 2)[::-1].ravel().tolist())
     bias = None if bias is None else torch.tensor(bias)
     convolve = torch.conv2d if x.ndim == 4 else torch.conv3d
-    return convolve(
-        padded, torch.tensor(weight), bias, strides.tolist(), 0, dilations.tolist(), int(groups)
-    ).numpy()
+    return convolve(padded, torch.tensor(weight), bias, strides.tolist(), 0, dilations.tolist(), int(groups)).numpy()
 
 
 def _along(values: Any, x: Array, axis: int | None) -> Any:
@@ -47,13 +38,9 @@ def _along(values: Any, x: Array, axis: int | None) -> Any:
     )
 
 
-def _quantize(
-    input: Array, scale: Any, output_dtype: str, zero_point: Any = 0, axis: int | None = None
-) -> Any:
+def _quantize(input: Array, scale: Any, output_dtype: str, zero_point: Any = 0, axis: int | None = None) -> Any:
     limits = np.iinfo(str(output_dtype))
-    return (np.round(input / _along(scale, input, axis)) + _along(zero_point, input, axis)).clip(
-        limits.min, limits.max
-    )
+    return (np.round(input / _along(scale, input, axis)) + _along(zero_point, input, axis)).clip(limits.min, limits.max)
 
 
 def _slice(
@@ -97,9 +84,7 @@ def _split(x: Array, axis: int, num_splits: int | None = None, split_sizes: Any 
 
 
 def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda x, keep_dims, axes=None: function(
-        x, None if axes is None else tuple(axes), keepdims=bool(keep_dims)
-    )
+    return lambda x, keep_dims, axes=None: function(x, None if axes is None else tuple(axes), keepdims=bool(keep_dims))
 
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -117,9 +102,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "identity": lambda x: x,
     "layer_norm": _layer_norm,
     "linear": lambda x, weight, bias=0: x @ weight.T + bias,
-    "matmul": lambda x, y, transpose_x, transpose_y: (
-        (x.mT if transpose_x else x) @ (y.mT if transpose_y else y)
-    ),
+    "matmul": lambda x, y, transpose_x, transpose_y: (x.mT if transpose_x else x) @ (y.mT if transpose_y else y),
     "maximum": lambda x, y: np.maximum(x, y),
     "minimum": lambda x, y: np.minimum(x, y),
     "mul": lambda x, y: x * y,
@@ -162,11 +145,7 @@ def mil_engine(path: Path) -> Engine:
     for operation in function.operations:
         outputs = [(output.name, _type(output)) for output in operation.outputs]
         if operation.op_type == "const" or operation.op_type.startswith("constexpr_"):
-            value = (
-                operation.outputs[0].val
-                if operation.op_type == "const"
-                else operation.materialized_val_inference()
-            )
+            value = operation.outputs[0].val if operation.op_type == "const" else operation.materialized_val_inference()
             constants[outputs[0][0]] = _held(value, outputs[0][1])
         elif operation.op_type in _OPERATIONS:
             inputs = {
@@ -188,9 +167,7 @@ def mil_engine(path: Path) -> Engine:
                     for key, name in inputs.items()
                 }
             )
-            for (name, dtype), value in zip(
-                outputs, result if isinstance(result, list) else [result], strict=True
-            ):
+            for (name, dtype), value in zip(outputs, result if isinstance(result, list) else [result], strict=True):
                 known[name] = _held(value, dtype)
         return [known[name] for name in OUTPUTS]
 

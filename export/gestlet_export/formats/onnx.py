@@ -41,9 +41,7 @@ def _unsigned_activations(graph: onnx.GraphProto) -> None:
     constants = {tensor.name: tensor for tensor in graph.initializer}
     for node in graph.node:
         if node.op_type in ("QuantizeLinear", "DequantizeLinear") and node.input[0] not in constants:
-            shifted = (numpy_helper.to_array(constants[node.input[2]]).astype(np.int16) + 128).astype(
-                np.uint8
-            )
+            shifted = (numpy_helper.to_array(constants[node.input[2]]).astype(np.int16) + 128).astype(np.uint8)
             node.input[2] = f"zero_{shifted}"
             if node.input[2] not in constants:
                 constants[node.input[2]] = numpy_helper.from_array(shifted, node.input[2])
@@ -57,4 +55,4 @@ def _strip(graph: onnx.GraphProto) -> None:
     del graph.initializer[:], graph.value_info[:]
     graph.initializer.extend(kept)
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
-        del part.metadata_props[:]  # type: ignore[attr-defined]
+        del part.metadata_props[:]

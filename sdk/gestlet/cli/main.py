@@ -2,6 +2,7 @@
 
 import errno
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -10,7 +11,7 @@ from gestlet.cli import output, verbs
 from gestlet.errors import GestletError
 from gestlet.version import __version__
 
-_OWN = {"classify": verbs.classify, "run": verbs.run, "inspect": verbs.inspect}
+_OWN: dict[str, Callable[..., None]] = {"classify": verbs.classify, "run": verbs.run, "inspect": verbs.inspect}
 
 
 def _show_version(asked: bool) -> None:
@@ -20,18 +21,14 @@ def _show_version(asked: bool) -> None:
 
 
 def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Gesture, sign and action recognition for small devices."""
 
 
-def build_app(verb: str | None) -> typer.Typer:
+def build_app(verb: str) -> typer.Typer:
     """Only `verb` is imported, if it is one; other packages add theirs by entry point."""
-    app = typer.Typer(
-        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-    )
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
     if verb not in _OWN:
         from importlib import metadata
@@ -47,7 +44,7 @@ def build_app(verb: str | None) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        build_app(next(iter(arguments), None))(arguments, prog_name="gestlet")
+        build_app(next(iter(arguments), ""))(arguments, prog_name="gestlet")
     except GestletError as error:
         output.note(f"Error: {error}")
         sys.exit(2)

@@ -14,9 +14,7 @@ BundleArgument = Annotated[str, Argument(help="A .gestlet folder, or the word st
 JsonOption = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
 BackendOption = Annotated[Backend, Option(help="The runtime; the bundle must hold its format.")]
 SensitivityOption = Annotated[float, Option(help="From 0 (fewer false events) to 1 (fewer misses).")]
-TrackerOption = Annotated[
-    TrackerName, Option(help="mediapipe uses Google's package, which reports to Google.")
-]
+TrackerOption = Annotated[TrackerName, Option(help="mediapipe uses Google's package, which reports to Google.")]
 LayoutOption = Annotated[str | None, Option(help=f"The joints of bare .npy files: {', '.join(NAMED)}.")]
 FpsOption = Annotated[float | None, Option(help="The frame rate of bare .npy files.")]
 

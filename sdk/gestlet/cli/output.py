@@ -39,9 +39,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     drawn = Table(*map(_printable, header), box=None, pad_edge=False)
     for row in rows:
         drawn.add_row(*map(_printable, row))
-    Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200).print(
-        drawn
-    )
+    Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200).print(drawn)
 
 
 def command(*words: object) -> str:
@@ -61,9 +59,7 @@ def figures_text(figures: Mapping[str, float | None]) -> str:
         "false_per_hour": "{false_per_hour:.1f} false events per hour, in {hours:.3f} hours",
         "delay_p95_s": "delay after the end {delay_median_s:.2f} s (median), {delay_p95_s:.2f} s (p95)",
     }
-    return "; ".join(
-        template.format(**figures) for key, template in templates.items() if figures.get(key) is not None
-    )
+    return "; ".join(template.format(**figures) for key, template in templates.items() if figures.get(key) is not None)
 
 
 class ConsoleProgress(Progress):
@@ -74,9 +70,7 @@ class ConsoleProgress(Progress):
             from rich.console import Console
             from rich.progress import track
 
-            yield from track(
-                items, title, total=total, console=Console(file=sys.stderr), refresh_per_second=2
-            )
+            yield from track(items, title, total=total, console=Console(file=sys.stderr), refresh_per_second=2)
             return
         due_s = 0.0
         for done, item in enumerate(items):

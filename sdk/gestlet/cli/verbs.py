@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -60,9 +60,7 @@ def run(
     mirrored: Annotated[bool, Option("--mirrored", help="The source shows a mirror image.")] = False,
     show: Annotated[bool, Option("--show", help="Draw scores and events in a window; q closes it.")] = False,
     save: Annotated[Path | None, Option(help="Write the same picture to a new .mp4 file.")] = None,
-    save_false: Annotated[
-        Path | None, Option(metavar="DATA", help="Save each event as a clip in DATA/none.")
-    ] = None,
+    save_false: Annotated[Path | None, Option(metavar="DATA", help="Save each event as a clip in DATA/none.")] = None,
     tracker: TrackerOption = "litert",
     layout: LayoutOption = None,
     fps: FpsOption = None,
@@ -101,7 +99,7 @@ def inspect(bundle: BundleArgument, as_json: JsonOption = False) -> None:
     for name in manifest.files:
         opened.checked(name)
     outcomes = check_formats(opened)
-    formats = {
+    formats: dict[str, dict[str, Any]] = {
         name: asdict(entry) | {"size_bytes": opened.size_bytes(entry.path), "check_vectors": outcomes[name]}
         for name, entry in manifest.formats.items()
     }
@@ -115,7 +113,8 @@ def inspect(bundle: BundleArgument, as_json: JsonOption = False) -> None:
             f"timing    a frame every {timing.interval_s * 1e3:.0f} ms, a step every {timing.step_s * 1e3:.0f} ms"
         )
         output.line(
-            f"trigger   fires after {trigger.steps} step(s) at {trigger.fire_at:g}; rearms below {trigger.rearm_below:g}"
+            f"trigger   fires after {trigger.steps} step(s) at {trigger.fire_at:g}; rearms "
+            f"below {trigger.rearm_below:g}"
         )
         output.line(f"hashes    all {len(manifest.files)} files match\n")
         output.table(

@@ -38,9 +38,7 @@ def watch(
                 show_event(result.event, as_json)
         return
     if is_keypoint_file(Path(str(source))):
-        raise InputError(
-            "--show, --save and --save-false need pictures, and a keypoint file has none. Leave them out."
-        )
+        raise InputError("--show, --save and --save-false need pictures, and a keypoint file has none. Leave them out.")
     if save and (save.exists() or save.suffix.lower() != ".mp4"):
         raise InputError(
             f"--save needs the name of a new .mp4 file, and {save} {'exists' if save.exists() else 'is not one'}."
@@ -51,16 +49,12 @@ def watch(
     failure = None
     with ExitStack() as stack:
         screen = stack.enter_context(closing(window.Window("Gestlet"))) if show else None
-        write = save and stack.enter_context(
-            video_file.video_writer(stack.enter_context(staged(save, replace=False)))
-        )
+        write = save and stack.enter_context(video_file.video_writer(stack.enter_context(staged(save, replace=False))))
         saver = save_false and stack.enter_context(
             closing(false_events.FalseEventSaver(save_false, recognizer.description.timing))
         )
         drawing = overlay.Overlay(recognizer.description, hint)
-        played = stack.enter_context(
-            closing(play_source(recognizer, source, for_display=True, real_time=show))
-        )
+        played = stack.enter_context(closing(play_source(recognizer, source, for_display=True, real_time=show)))
         seen = False
         try:
             with suppress(KeyboardInterrupt):
@@ -84,7 +78,8 @@ def watch(
         output.note(f"Wrote {save}.")
     if saver:
         output.note(
-            f"Saved {len(saver.saved)} clip(s) in {save_false}/none. Delete any that show a real gesture, then train again."
+            f"Saved {len(saver.saved)} clip(s) in {save_false}/none. Delete any that show a "
+            "real gesture, then train again."
         )
     if failure:
         raise failure

@@ -85,19 +85,12 @@ def list_dataset(root: Path, bare: BareArrays | None = None) -> list[Item]:
     `root` may also be one .npz of padded arrays.
     """
     if root.suffix == ".npz":
-        return [
-            Item(path=root, label=label, padded=(name, points))
-            for label, name, points in read_padded(root, bare)
-        ]
+        return [Item(path=root, label=label, padded=(name, points)) for label, name, points in read_padded(root, bare)]
     if not root.is_dir():
-        raise InputError(
-            f"{root} is not a folder. Give one with a folder of clips per label, or with an events.csv."
-        )
+        raise InputError(f"{root} is not a folder. Give one with a folder of clips per label, or with an events.csv.")
     items = list(_recordings(root))
     if not _events_file(root) and (loose := _media(root)):
-        raise InputError(
-            f"{loose[0]} has no label. Move it into a folder named for its gesture, or add an events.csv."
-        )
+        raise InputError(f"{loose[0]} has no label. Move it into a folder named for its gesture, or add an events.csv.")
     listed = {item.path.parent for item in items}
     for folder in _entries(root):
         if folder.is_dir() and folder not in listed and folder.suffix not in (".gestlet", ".checkpoint"):
@@ -109,25 +102,17 @@ def list_dataset(root: Path, bare: BareArrays | None = None) -> list[Item]:
 
 
 def gesture_labels(items: list[Item]) -> list[str]:
-    labels = {item.label for item in items if item.label} | {
-        span.label for item in items for span in item.spans
-    }
+    labels = {item.label for item in items if item.label} | {span.label for item in items for span in item.spans}
     return sorted(labels - {NONE})
 
 
 def _entries(folder: Path) -> list[Path]:
-    visible = (
-        path
-        for path in folder.iterdir()
-        if not path.name.startswith(".") and path.name not in _SYSTEM_FOLDERS
-    )
+    visible = (path for path in folder.iterdir() if not path.name.startswith(".") and path.name not in _SYSTEM_FOLDERS)
     return sorted(visible, key=lambda path: unicodedata.normalize("NFC", path.name))
 
 
 def _media(folder: Path) -> list[Path]:
-    return [
-        path for path in _entries(folder) if path.suffix.lower() in VIDEO_SUFFIXES or is_keypoint_file(path)
-    ]
+    return [path for path in _entries(folder) if path.suffix.lower() in VIDEO_SUFFIXES or is_keypoint_file(path)]
 
 
 def _events_file(folder: Path) -> Path | None:
@@ -155,9 +140,7 @@ def _recordings(folder: Path) -> Iterator[Item]:
     for row in read_events(events):
         path = files.get(row.file) or by_any_case.get(row.file.casefold()) or folder / row.file
         if not path.is_file() or ".." in Path(row.file).parts or Path(row.file).is_absolute():
-            raise InputError(
-                f"{row.where} names {row.file!r}, which is not a file in {folder}. Correct the name."
-            )
+            raise InputError(f"{row.where} names {row.file!r}, which is not a file in {folder}. Correct the name.")
         rows.setdefault(path, []).append(row)
     for path, found in rows.items():
         found.sort(key=lambda row: row.span.start_s)
@@ -170,15 +153,12 @@ def _recordings(folder: Path) -> Iterator[Item]:
 def _check_labels(items: list[Item]) -> None:
     spellings: dict[str, str] = {}
     for item in items:
-        named = (
-            [(item.label, str(item.path.parent))]
-            if item.label
-            else [(r.span.label, r.where) for r in item.rows]
-        )
+        named = [(item.label, str(item.path.parent))] if item.label else [(r.span.label, r.where) for r in item.rows]
         for label, where in named:
             if spellings.setdefault(label.casefold(), label) != label:
                 raise InputError(
-                    f"{where} has the label {label!r}, and elsewhere it is {spellings[label.casefold()]!r}. Spell them alike."
+                    f"{where} has the label {label!r}, and elsewhere it is "
+                    f"{spellings[label.casefold()]!r}. Spell them alike."
                 )
     if len(spellings) >= MAX_LABELS:
         raise InputError(

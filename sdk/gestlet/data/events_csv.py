@@ -32,9 +32,7 @@ def clean_label(text: str) -> str:
 
 def read_events(path: Path) -> list[Row]:
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(
-            f"{path} is larger than {MAX_BYTES >> 20} MB. Split the recordings over several folders."
-        )
+        raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB. Split the recordings over several folders.")
     try:
         lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
         header_line, delimiter, names = _find_header(lines, path)
@@ -63,37 +61,27 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
             names = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
             if all(names.count(column) == 1 for column in COLUMNS):
                 return number, delimiter, names
-    raise InputError(
-        f"{path} has no header with each of the columns {','.join(COLUMNS)}. Put one on its first line."
-    )
+    raise InputError(f"{path} has no header with each of the columns {','.join(COLUMNS)}. Put one on its first line.")
 
 
 def _row(cells: list[str], names: list[str], delimiter: str, where: str) -> Row:
     if any(cells[len(names) :]):
-        raise InputError(
-            f"{where} has more cells than the header. Write decimals with a point, or quote them."
-        )
+        raise InputError(f"{where} has more cells than the header. Write decimals with a point, or quote them.")
     values = dict(zip(names, cells, strict=False))
     if empty := [column for column in COLUMNS if not values.get(column)]:
         raise InputError(f"{where} has no {empty[0]}. Fill it in, or delete the row.")
     start_s, end_s = (_seconds(values[column], delimiter, f"{where}: {column}") for column in COLUMNS[2:])
     if end_s <= start_s:
-        raise InputError(
-            f"{where}: the gesture ends at {end_s:g} s, not after its start at {start_s:g} s. Correct it."
-        )
+        raise InputError(f"{where}: the gesture ends at {end_s:g} s, not after its start at {start_s:g} s. Correct it.")
     file = unicodedata.normalize("NFC", values["file"]).replace("\\", "/").removeprefix("./")
     return Row(file, Span(clean_label(values["label"]), start_s, end_s), where)
 
 
 def _seconds(text: str, delimiter: str, where: str) -> float:
     if delimiter == "," and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        raise InputError(
-            f"{where} is {text!r}, whose comma may mark decimals or thousands. Write it with a point."
-        )
+        raise InputError(f"{where} is {text!r}, whose comma may mark decimals or thousands. Write it with a point.")
     match = _TIME.fullmatch(text.replace(",", "."))
     if not match or (match[2] and float(match[3]) >= 60):
-        raise InputError(
-            f"{where} is {text!r}, which is not a time. Write seconds (62.5) or minutes too (1:02.5)."
-        )
+        raise InputError(f"{where} is {text!r}, which is not a time. Write seconds (62.5) or minutes too (1:02.5).")
     hours, minutes, seconds = (float(part or 0) for part in match.groups())
     return hours * 3600 + minutes * 60 + seconds

@@ -58,9 +58,7 @@ def load_arrays(path: Path) -> dict[str, Array]:
             _check_size(sum(member.file_size for member in loaded.zip.infolist()))
             return {name: np.asarray(loaded[name]) for name in loaded.files}
     except _READ_ERRORS as error:
-        reason = (
-            "it holds pickled objects or is not a NumPy file" if "pickle" in str(error).lower() else error
-        )
+        reason = "it holds pickled objects or is not a NumPy file" if "pickle" in str(error).lower() else error
         raise InputError(
             f"{path} cannot be read as keypoints ({reason}). Save plain arrays with numpy.savez."
         ) from error
@@ -93,9 +91,7 @@ def keypoint_recording(arrays: Mapping[str, Array], name: str, bare: BareArrays 
             joints, parents = arrays["joints"].astype(str).tolist(), arrays["parents"].astype(int).tolist()
             skeleton = Skeleton(tuple(joints), tuple(parents))
         if len(skeleton) != points.shape[1]:
-            raise ValueError(
-                f"it has {points.shape[1]} points a frame, but its layout has {len(skeleton)} joints"
-            )
+            raise ValueError(f"it has {points.shape[1]} points a frame, but its layout has {len(skeleton)} joints")
         counted = np.arange(len(points)) / bare.fps if bare and "time_s" not in arrays else arrays["time_s"]
         times_s = _checked_times(counted.astype(np.float64), len(points))
     except (ValueError, TypeError, KeyError) as error:
@@ -111,7 +107,5 @@ def _checked_times(times_s: Array, count: int) -> Array:
     if count > 1 and (spacing.min() < 0 or not spacing.any()):
         raise ValueError(f"time_s must rise, and does not at frame {spacing.argmin() + 1}")
     if count > 1 and np.median(spacing) > MAX_GAP_S:
-        raise ValueError(
-            f"frames lie {np.median(spacing):g} apart, like milliseconds or less; give time_s in seconds"
-        )
+        raise ValueError(f"frames lie {np.median(spacing):g} apart, like milliseconds or less; give time_s in seconds")
     return np.asarray(times_s - times_s[0])

@@ -18,19 +18,10 @@ def read_padded(path: Path, bare: BareArrays | None) -> Iterator[tuple[str, str,
     points, mask, labels = (arrays.get(name, np.empty(0)) for name in ("points", "mask", "labels"))
     groups = arrays.get("groups")
     lists = [labels] if groups is None else [labels, groups]
-    if (
-        points.ndim != 4
-        or mask.shape != points.shape[:2]
-        or any(part.shape != points.shape[:1] for part in lists)
-    ):
+    if points.ndim != 4 or mask.shape != points.shape[:2] or any(part.shape != points.shape[:1] for part in lists):
         found = ", ".join(f"{name} {list(array.shape)}" for name, array in arrays.items())
-        raise InputError(
-            f"{path} must hold points [N, T, J, D], mask [N, T] and labels [N]; it holds {found}."
-        )
-    bare, skeleton = (
-        bare or _DEFAULT,
-        {name: arrays[name] for name in ("joints", "parents") if name in arrays},
-    )
+        raise InputError(f"{path} must hold points [N, T, J, D], mask [N, T] and labels [N]; it holds {found}.")
+    bare, skeleton = (bare or _DEFAULT, {name: arrays[name] for name in ("joints", "parents") if name in arrays})
     for row, label in enumerate(labels.astype(str)):
         valid = np.flatnonzero(mask[row])
         clip = skeleton | {"points": points[row, valid], "time_s": valid / bare.fps}

@@ -37,6 +37,4 @@ class FalseEventSaver:
 
     def _save(self, event: Event) -> None:
         start_s = min(event.start_s, event.time_s - self._typical_s) - _BEFORE_S
-        self.saved.append(
-            save_new_clip(self._folder, "false_", [item for item in self._recent if item[1] >= start_s])
-        )
+        self.saved.append(save_new_clip(self._folder, "false_", [item for item in self._recent if item[1] >= start_s]))

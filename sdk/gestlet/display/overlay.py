@@ -12,13 +12,7 @@ from gestlet.results import Event, Result
 
 cv2 = require("cv2", "camera")
 
-WHITE, GREY, BLUE, GREEN, RED = (
-    (255, 255, 255),
-    (110, 116, 128),
-    (90, 160, 255),
-    (70, 220, 130),
-    (255, 80, 70),
-)
+WHITE, GREY, BLUE, GREEN, RED = ((255, 255, 255), (110, 116, 128), (90, 160, 255), (70, 220, 130), (255, 80, 70))
 SIDE = 640
 """The longer side of every drawn picture, so that text has one size."""
 

@@ -18,9 +18,7 @@ _TICKS_PER_S = 90_000
 def video_writer(path: Path, quality: int = 20) -> Iterator[Callable[[Array, float], None]]:
     """Yield a function that takes an RGB picture and its time. Lower `quality` is better (x264's CRF)."""
     with av.open(f"file:{path}", "w", format="mp4") as container:
-        stream = container.add_stream(
-            "libx264", 30, options={"crf": str(quality), "preset": "veryfast", "bf": "0"}
-        )
+        stream = container.add_stream("libx264", 30, options={"crf": str(quality), "preset": "veryfast", "bf": "0"})
         stream.pix_fmt = "yuv420p"
         stream.codec_context.time_base = time_base = Fraction(1, _TICKS_PER_S)
         origin_s, last = 0.0, -1
@@ -30,10 +28,7 @@ def video_writer(path: Path, quality: int = 20) -> Iterator[Callable[[Array, flo
             if last < 0:
                 stream.height, stream.width, origin_s = rgb.shape[0] // 2 * 2, rgb.shape[1] // 2 * 2, time_s
             frame = av.VideoFrame.from_ndarray(rgb, "rgb24")
-            frame.time_base, frame.pts = (
-                time_base,
-                (last := max(round((time_s - origin_s) * _TICKS_PER_S), last + 1)),
-            )
+            frame.time_base, frame.pts = (time_base, (last := max(round((time_s - origin_s) * _TICKS_PER_S), last + 1)))
             container.mux(stream.encode(frame))
 
         try:

@@ -17,9 +17,7 @@ def has_screen() -> bool:
 class Window:
     def __init__(self, title: str) -> None:
         if not has_screen():
-            raise InputError(
-                "There is no screen for a window. Run this on a desktop; `run` can also --save a video."
-            )
+            raise InputError("There is no screen for a window. Run this on a desktop; `run` can also --save a video.")
         self._cv2, self._title = require("cv2", "camera"), title
         self._cv2.namedWindow(title, self._cv2.WINDOW_AUTOSIZE | self._cv2.WINDOW_GUI_NORMAL)
 

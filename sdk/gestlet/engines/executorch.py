@@ -18,9 +18,7 @@ def version() -> str:
 
 def check_made_with(made_with: str, path: Path) -> None:
     """A .pte is promised to load in the release that wrote it and the next; elsewhere it may abort the process."""
-    (major, minor), here = (
-        tuple(map(int, name.split()[1].split(".")[:2])) for name in (made_with, version())
-    )
+    (major, minor), here = (tuple(map(int, name.split()[1].split(".")[:2])) for name in (made_with, version()))
     if here not in ((major, minor), (major, minor + 1)):
         raise BundleError(
             f"{path} was written by {made_with}, which {version()} is not promised to run. "

@@ -30,9 +30,7 @@ def webcam(index: int, size: tuple[int, int]) -> Generator[Frame, None, None]:
         began_s = time.monotonic()
         try:
             while (grabbed := capture.read())[0]:
-                yield Frame(
-                    time.monotonic() - began_s, functools.partial(cv2.cvtColor, grabbed[1], cv2.COLOR_BGR2RGB)
-                )
+                yield Frame(time.monotonic() - began_s, functools.partial(cv2.cvtColor, grabbed[1], cv2.COLOR_BGR2RGB))
         finally:
             capture.release()
         raise InputError(
@@ -51,9 +49,7 @@ def picamera(size: tuple[int, int], gray: bool) -> Generator[Frame, None, None]:
             "and make your environment with `python3 -m venv --system-site-packages`."
         ) from error
     if not Picamera2.global_camera_info():
-        raise InputError(
-            "Picamera2 finds no camera. Check the ribbon cable, and try `rpicam-hello --list-cameras`."
-        )
+        raise InputError("Picamera2 finds no camera. Check the ribbon cable, and try `rpicam-hello --list-cameras`.")
 
     def read() -> Generator[Frame, None, None]:
         with Picamera2() as camera:

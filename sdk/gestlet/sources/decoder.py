@@ -50,18 +50,14 @@ def _decode(container: InputContainer, name: str) -> Generator[Frame, None, None
         if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
             raise _unreadable(name, "it has no video stream")
         stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-        stream.thread_type = (
-            "AUTO" if container.duration else "SLICE"
-        )  # frame threads would delay a live stream
+        stream.thread_type = "AUTO" if container.duration else "SLICE"  # frame threads would delay a live stream
         aspect, period_s = float(stream.sample_aspect_ratio or 1), 1 / float(stream.guessed_rate or 30)
         reformatter = VideoReformatter()
         origin_s, time_s, reached_s = None, -period_s, 0.0
         try:
             for packet in container.demux():
                 if packet.pts is not None and packet.time_base:
-                    reached_s = max(
-                        reached_s, float((packet.pts + (packet.duration or 0)) * packet.time_base)
-                    )
+                    reached_s = max(reached_s, float((packet.pts + (packet.duration or 0)) * packet.time_base))
                 if packet.stream is not stream:
                     continue
                 for picture in stream.decode(packet):

@@ -46,9 +46,7 @@ class Tracker:
             from gestlet.tracking import body, hands, nets
 
             makers = (
-                [functools.partial(body.BodyFollower, *nets.body_nets(models[BODY_MODEL]))]
-                if tracking.body
-                else []
+                [functools.partial(body.BodyFollower, *nets.body_nets(models[BODY_MODEL]))] if tracking.body else []
             )
             if tracking.hands:
                 makers.append(
@@ -78,9 +76,7 @@ class Tracker:
         from gestlet.tracking.colour import upright_rgb
 
         rgb = upright_rgb(pixels, layout)
-        return np.concatenate(
-            [follower.follow(rgb, time_s) for follower in self._followers], dtype=np.float32
-        )
+        return np.concatenate([follower.follow(rgb, time_s) for follower in self._followers], dtype=np.float32)
 
 
 def open_tracker(bundle: Bundle, name: TrackerName) -> Tracker:

@@ -38,9 +38,7 @@ class BodyFollower:
         places = region.to_picture(_refined((marks[:, 0] + 1j * marks[:, 1]) / self._landmarks.size, heat))
         count = len(MEDIAPIPE_33)
         self._region = _around(*places[count : count + 2])  # two extra points say where to look next
-        points = np.stack(
-            [places.real, places.imag, marks[:, 2] * abs(region.side) / self._landmarks.size], 1
-        )
+        points = np.stack([places.real, places.imag, marks[:, 2] * abs(region.side) / self._landmarks.size], 1)
         points[sigmoid(marks[:, 3]) < VISIBLE] = np.nan
         return points[:count]
 

@@ -21,9 +21,7 @@ _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_C
 def upright_rgb(pixels: Array, layout: Layout) -> Array:
     width, height = layout.picture_size(pixels)
     if layout.is_yuv and layout.full_range:  # OpenCV expects luma from 16 to 235
-        pixels = np.concatenate(
-            [cv2.convertScaleAbs(pixels[:height], alpha=219 / 255, beta=16), pixels[height:]]
-        )
+        pixels = np.concatenate([cv2.convertScaleAbs(pixels[:height], alpha=219 / 255, beta=16), pixels[height:]])
     if layout.pixel_format != "rgb":
         pixels = cv2.cvtColor(pixels, _TO_RGB[layout.pixel_format])
     pixels = pixels[:, :width]  # only now: a padded I420 frame has its chroma rows padded too

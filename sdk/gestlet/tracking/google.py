@@ -29,9 +29,7 @@ class GoogleFollower:
             vision, base = tasks.vision, tasks.BaseOptions(model_asset_path=str(self._task))
             common = {"base_options": base, "running_mode": vision.RunningMode.VIDEO}
             self._landmarker = (
-                vision.HandLandmarker.create_from_options(
-                    vision.HandLandmarkerOptions(**common, num_hands=self._hands)
-                )
+                vision.HandLandmarker.create_from_options(vision.HandLandmarkerOptions(**common, num_hands=self._hands))
                 if self._hands
                 else vision.PoseLandmarker.create_from_options(vision.PoseLandmarkerOptions(**common))
             )

@@ -51,16 +51,10 @@ class HandFollower:
         if not all(self._now) and self._gate.allows(rgb, time_s, _SECOND_HAND_WAIT_S * any(self._now)):
             for palm in self._detector(rgb)[: self._hands]:
                 region = _around_palm(palm)
-                if (
-                    not all(self._now)
-                    and not self._is_taken(region)
-                    and (found := self._read(rgb, region, time_s))
-                ):
+                if not all(self._now) and not self._is_taken(region) and (found := self._read(rgb, region, time_s)):
                     self._now[self._slot_for(found)] = found
         self._last = [now or last for now, last in zip(self._now, self._last, strict=True)]
-        return np.concatenate(
-            [hand.points if hand else np.full((len(HAND), 3), np.nan) for hand in self._now]
-        )
+        return np.concatenate([hand.points if hand else np.full((len(HAND), 3), np.nan) for hand in self._now])
 
     def _is_taken(self, region: Region) -> bool:
         return any(hand and hand.covers(region) for hand in self._now)
@@ -99,9 +93,6 @@ def _around_palm(palm: Detection) -> Region:
 def _around_landmarks(places: Array) -> Region:
     right = _unit((places[5] + places[13]) / 4 + places[9] / 2 - places[0]) * 1j
     upright = places[_PALM_AND_KNUCKLES] / right
-    low, high = (
-        complex(upright.real.min(), upright.imag.min()),
-        complex(upright.real.max(), upright.imag.max()),
-    )
+    low, high = (complex(upright.real.min(), upright.imag.min()), complex(upright.real.max(), upright.imag.max()))
     box = high - low
     return Region(((low + high) / 2 - 0.1j * box.imag) * right, 2 * max(box.real, box.imag) * right)

@@ -41,9 +41,7 @@ def fetch_model(name: str) -> Path:
     try:
         return Path(pooch.retrieve(address, f"sha256:{digest}", fname=name, path=cache))
     except (OSError, ValueError) as error:
-        reason = (
-            "its SHA-256 is not the published one" if isinstance(error, ValueError) else type(error).__name__
-        )
+        reason = "its SHA-256 is not the published one" if isinstance(error, ValueError) else type(error).__name__
         raise GestletError(
             f"{address} could not be downloaded ({reason}). Save that file in {cache}, "
             "or in any folder that you name in GESTLET_MODELS."

@@ -111,9 +111,7 @@ def _members(task: Path, *names: str) -> list[bytes]:
         with zipfile.ZipFile(task) as archive:
             return [archive.read(name) for name in names]
     except (zipfile.BadZipFile, KeyError) as error:
-        raise GestletError(
-            f"{task} is not the MediaPipe model of that name ({error}). Get the file again."
-        ) from error
+        raise GestletError(f"{task} is not the MediaPipe model of that name ({error}). Get the file again.") from error
 
 
 def hand_nets(task: Path) -> tuple[Detector, Net]:
@@ -124,6 +122,4 @@ def hand_nets(task: Path) -> tuple[Detector, Net]:
 def body_nets(task: Path) -> tuple[Detector, Net]:
     detector, landmarks = _members(task, "pose_detector.tflite", "pose_landmarks_detector.tflite")
     # The segmentation mask takes half of the model's time, and the world landmarks are not used.
-    return Detector(Net(detector, signed=True), ((28, 2), (14, 2), (7, 6))), Net(
-        without_outputs(landmarks, {2, 4})
-    )
+    return Detector(Net(detector, signed=True), ((28, 2), (14, 2), (7, 6))), Net(without_outputs(landmarks, {2, 4}))

@@ -29,10 +29,7 @@ class SearchGate:
         if waited_s < wait_s:
             return False
         thumbnail = resize(rgb, RGB, _THUMBNAIL).astype(np.int16)
-        if (
-            waited_s < _STILL_S
-            and np.count_nonzero(np.abs(thumbnail - self._searched) > _GREY_LEVELS) < _CELLS
-        ):
+        if waited_s < _STILL_S and np.count_nonzero(np.abs(thumbnail - self._searched) > _GREY_LEVELS) < _CELLS:
             return False
         self._searched_s, self._searched = time_s, thumbnail
         return True

@@ -17,11 +17,7 @@ class ChannelDropout(nn.Module):
         self.rate = rate
 
     def forward(self, x: Tensor) -> Tensor:
-        return (
-            x * nn.functional.dropout(torch.ones_like(x[:, :1]), self.rate)
-            if self.training and self.rate
-            else x
-        )
+        return x * nn.functional.dropout(torch.ones_like(x[:, :1]), self.rate) if self.training and self.rate else x
 
 
 class DilatedConvolution(nn.Module):
@@ -30,11 +26,7 @@ class DilatedConvolution(nn.Module):
     def __init__(self, width: int, dilation: int, dropout: float) -> None:
         super().__init__()
         self.past_shape = (2 * dilation, width)
-        self.norm, self.mix, self.drop = (
-            nn.LayerNorm(width),
-            nn.Linear(3 * width, width),
-            ChannelDropout(dropout),
-        )
+        self.norm, self.mix, self.drop = (nn.LayerNorm(width), nn.Linear(3 * width, width), ChannelDropout(dropout))
 
     def forward(self, x: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor]:
         steps, dilation = x.shape[1], self.past_shape[0] // 2
@@ -66,9 +58,7 @@ class WindowAttention(nn.Module):
     def forward(self, x: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor]:
         batch, steps, width = x.shape
         bias = (
-            self._bias_from_start(steps)
-            if past is None
-            else self.age_bias[:, None, : self.past_shape[0] + 1].flip(2)
+            self._bias_from_start(steps) if past is None else self.age_bias[:, None, : self.past_shape[0] + 1].flip(2)
         )
         past = x.new_zeros(batch, 1, 2 * width) if past is None else past
         projected = self.project(self.norm(x))
@@ -107,7 +97,7 @@ class CausalHead(nn.Module):
     def forward(self, x: Tensor, pasts: list[Tensor] | None = None) -> tuple[Tensor, list[Tensor]]:
         """Either whole streams, or one step with `pasts`: zeros of `past_shapes`, then what the last call returned."""
         kept = []
-        for layer, past in zip(self.layers, pasts or [None] * len(self.layers), strict=True):
-            x, past = layer(x, past)
+        for index, layer in enumerate(self.layers):
+            x, past = layer(x, pasts[index] if pasts else None)
             kept.append(past)
         return self.norm(x), kept

@@ -66,23 +66,17 @@ class HyperframeEncoder(nn.Module):
 
     def __init__(self, *, imagenet: bool) -> None:
         super().__init__()
-        self.trunk = Trunk(imagenet=imagenet).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.trunk = Trunk(imagenet=imagenet).to(memory_format=torch.channels_last)
         self.describe = nn.Linear(SPOTS * _DESCRIPTOR, CODE - 2 * SPOTS - 1)
         axis = (torch.arange(_GRID) + 0.5) / _GRID * 2 - 1
         self.register_buffer("centres", torch.cartesian_prod(axis, axis).flip(1), persistent=False)
         # One product takes the differences in a third of the time that slicing and subtracting does.
         self.register_buffer(
-            "mixing",
-            torch.tensor([[-1.0, 1, 0, 0], [0, -1, 1, 0], [0, 0, -1, 1], [0, 0, 0, 1]]),
-            persistent=False,
+            "mixing", torch.tensor([[-1.0, 1, 0, 0], [0, -1, 1, 0], [0, 0, -1, 1], [0, 0, 0, 1]]), persistent=False
         )
 
     def forward(self, frames: Tensor) -> Tensor:
-        maps = (
-            self._train_maps(frames)
-            if self.training
-            else self.trunk(motion_planes(frames.float(), self.mixing))
-        )
+        maps = self._train_maps(frames) if self.training else self.trunk(motion_planes(frames.float(), self.mixing))
         cells = maps.permute(0, 2, 3, 1).flatten(1, 2)
         # A soft argmax keeps where things are, which pooling would throw away.
         heat = cells[..., :SPOTS].transpose(1, 2).softmax(2)
@@ -123,9 +117,7 @@ class SpotMotion(nn.Module):
         return features
 
 
-def hyperframe_sequence(
-    *, classes: int, window: int, imagenet: bool = False, dropout: float = 0.1
-) -> CausalNetwork:
+def hyperframe_sequence(*, classes: int, window: int, imagenet: bool = False, dropout: float = 0.1) -> CausalNetwork:
     encoder = HyperframeEncoder(imagenet=imagenet)
     return CausalNetwork(
         encoder, SpotMotion(), code=CODE, width=_WIDTH, window=window, classes=classes, dropout=dropout

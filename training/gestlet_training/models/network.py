@@ -66,15 +66,7 @@ class CausalNetwork(Network):
     """An encoder, an embedding of each code beside the one before it, and the causal head."""
 
     def __init__(
-        self,
-        encoder: nn.Module,
-        embed: nn.Module,
-        *,
-        code: int,
-        width: int,
-        window: int,
-        classes: int,
-        dropout: float,
+        self, encoder: nn.Module, embed: nn.Module, *, code: int, width: int, window: int, classes: int, dropout: float
     ) -> None:
         super().__init__()
         self.encoder, self.embed = encoder, embed
@@ -93,27 +85,15 @@ class CausalNetwork(Network):
         streams = list(rows.split(lengths))
         if self.training:
             # Live, a gesture follows other movement; a clip is classified from a blank state. Teach both.
-            streams = [
-                streams[at] for at in (torch.tensor(lengths) * (0.3 + torch.rand(len(lengths)))).argsort()
-            ]
+            streams = [streams[at] for at in (torch.tensor(lengths) * (0.3 + torch.rand(len(lengths)))).argsort()]
             short, alone = streams[: len(streams) * 5 // 8], streams[len(streams) * 5 // 8 :]
-            streams = sorted(
-                alone + [torch.cat(short[at : at + 2]) for at in range(0, len(short), 2)], key=len
-            )
+            streams = sorted(alone + [torch.cat(short[at : at + 2]) for at in range(0, len(short), 2)], key=len)
         outputs = []
-        for first in range(
-            0, len(streams), _ROWS
-        ):  # streams of like length go together, to waste little on padding
-            grid = nn.utils.rnn.pad_sequence(
-                streams[first : first + _ROWS], batch_first=True, padding_value=-1
-            )
-            grid = nn.functional.pad(
-                grid, (0, -grid.shape[1] % 8), value=-1
-            )  # fewer shapes, fewer kernels to compile
+        for first in range(0, len(streams), _ROWS):  # streams of like length go together, to waste little on padding
+            grid = nn.utils.rnn.pad_sequence(streams[first : first + _ROWS], batch_first=True, padding_value=-1)
+            grid = nn.functional.pad(grid, (0, -grid.shape[1] % 8), value=-1)  # fewer shapes, fewer kernels to compile
             padded = features.index_select(0, grid.flatten().clamp_min(0)).reshape(*grid.shape, -1)
-            outputs.append(
-                self.head(padded)[0].flatten(0, 1).index_select(0, (grid.flatten() >= 0).nonzero()[:, 0])
-            )
+            outputs.append(self.head(padded)[0].flatten(0, 1).index_select(0, (grid.flatten() >= 0).nonzero()[:, 0]))
         return Reading(torch.cat(streams), self.readout(torch.cat(outputs)))
 
     def step(self, code: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
@@ -131,7 +111,5 @@ class StepGraph(nn.Module):
 
     def forward(self, step: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         parts = zip(state.split(self.sizes, 1), self.network.state_shapes, strict=True)
-        outputs, kept = self.network.step(
-            self.network.encode(step), [part.reshape(1, *shape) for part, shape in parts]
-        )
+        outputs, kept = self.network.step(self.network.encode(step), [part.reshape(1, *shape) for part, shape in parts])
         return *probabilities(outputs, self.step_s), torch.cat([part.reshape(1, -1) for part in kept], 1)

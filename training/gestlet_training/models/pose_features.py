@@ -13,10 +13,7 @@ _MAX_ENDS = 10
 def bone_matrix(skeleton: Skeleton) -> Tensor:
     """[J, J]: times the joints, it gives each joint minus its parent, and zero for a root."""
     identity = torch.eye(len(skeleton))
-    return (
-        identity
-        - identity[[joint if parent < 0 else parent for joint, parent in enumerate(skeleton.parents)]]
-    )
+    return identity - identity[[joint if parent < 0 else parent for joint, parent in enumerate(skeleton.parents)]]
 
 
 def _length(vectors: Tensor) -> Tensor:
@@ -44,9 +41,7 @@ class Normaliser(nn.Module):
         parts = (roots.unique()[:, None] == roots).float()
         shoulders = torch.tensor([name in ("left_shoulder", "right_shoulder") for name in skeleton.joints])
         # Hips are often out of view, so a body is centred on its shoulders, and anything else on its root.
-        anchored = torch.where(
-            (parts * shoulders).any(1, keepdim=True), shoulders, torch.tensor(skeleton.parents) < 0
-        )
+        anchored = torch.where((parts * shoulders).any(1, keepdim=True), shoulders, torch.tensor(skeleton.parents) < 0)
         self.register_buffer("bones", bone_matrix(skeleton), persistent=False)
         self.register_buffer("parts", parts, persistent=False)
         self.register_buffer("anchors", parts * (anchored + 1e-3), persistent=False)
@@ -93,7 +88,7 @@ class OwnAxes(nn.Module):
 
     @torch.no_grad()
     def measure(self, poses: Tensor) -> None:
-        """Learn from local points [N, J, 3] which joints are rigid, and the two directions in which those spread most."""
+        """Learn from local points [N, J, 3] which joints are rigid, and the two ways in which those spread most."""
         poses = poses[:: max(len(poses) * poses.shape[1] // 20_000, 1)]
         rigid = 1 / (torch.cdist(poses, poses).var(0, correction=0).median(1).values + 1e-4) ** 2
         rigid = rigid / rigid.sum()
@@ -110,9 +105,7 @@ class OwnAxes(nn.Module):
         first = first / (_length(first) + 0.02)
         second = second - first * (first * second).sum(2, keepdim=True)
         second = second / (_length(second) + 0.02)
-        third = (
-            first * (second @ self.cycle) - second * (first @ self.cycle)
-        ) @ self.cycle  # their cross product
+        third = (first * (second @ self.cycle) - second * (first @ self.cycle)) @ self.cycle  # their cross product
         return torch.cat([first, second, third], 1)
 
 
@@ -154,9 +147,7 @@ class PoseEncoder(nn.Module):
                 torch.cat([local @ turn.transpose(1, 2), turn], 1),
                 torch.cat([present, seen[:, :1].expand(-1, 3, -1)], 1),
             )
-        return torch.cat(
-            [part.flatten(1) for part in (directions, distances, local, present, centres, sizes, seen)], 1
-        )
+        return torch.cat([part.flatten(1) for part in (directions, distances, local, present, centres, sizes, seen)], 1)
 
 
 class PoseMotion(nn.Module):
@@ -167,9 +158,7 @@ class PoseMotion(nn.Module):
         self.sizes, self.axes, self.rate = encoder.sizes, axes, 1 / step_s
         shape, local, joints, centres, parts, _ = self.sizes
         features = shape + 2 * local + joints + centres * (1 + (parts > 1)) + parts
-        self.norm = nn.BatchNorm1d(
-            features, eps=1e-2
-        )  # a large eps, since some features never vary in training
+        self.norm = nn.BatchNorm1d(features, eps=1e-2)  # a large eps, since some features never vary in training
         self.project = nn.Linear(features, width)
 
     def forward(self, code: Tensor, previous: Tensor) -> Tensor:
@@ -185,9 +174,7 @@ class PoseMotion(nn.Module):
         approach = (sizes - old_sizes) * both * (0.25 * self.rate) / sizes
         features = [shape, local, present, moves.tanh(), path.tanh(), approach.tanh()]
         if seen.shape[1] > 1:
-            apart = (points(centres) - points(centres)[:, :1]) * (seen * seen[:, :1] / sizes[:, :1])[
-                ..., None
-            ]
+            apart = (points(centres) - points(centres)[:, :1]) * (seen * seen[:, :1] / sizes[:, :1])[..., None]
             features.append((apart * 0.25).tanh())
         embedded: Tensor = self.project(self.norm(torch.cat([part.flatten(1) for part in features], 1)))
         return embedded

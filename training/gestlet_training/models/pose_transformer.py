@@ -47,13 +47,7 @@ class PoseTransformer(nn.Module):
     bones: Tensor
 
     def __init__(
-        self,
-        skeleton: Skeleton,
-        axes: int,
-        switches: Collection[str] = (),
-        *,
-        width: int = 128,
-        heads: int = 4,
+        self, skeleton: Skeleton, axes: int, switches: Collection[str] = (), *, width: int = 128, heads: int = 4
     ) -> None:
         super().__init__()
         self.switches, joints = frozenset(switches), len(skeleton)
@@ -92,15 +86,14 @@ class PoseTransformer(nn.Module):
             weights = (self.importance(x)[..., 0] + bias).softmax(1) * valid
         else:
             weights = valid / valid.sum(1, keepdim=True).clamp_min(1.0)
-        return (weights[:, None] @ x)[:, 0]
+        pooled: Tensor = weights[:, None] @ x
+        return pooled[:, 0]
 
 
 class WindowNetwork(Network):
     """Runs a PoseTransformer on a stream. Its state is the last `window` skeletons, the newest last."""
 
-    def __init__(
-        self, skeleton: Skeleton, axes: int, switches: Collection[str], *, window: int, classes: int
-    ) -> None:
+    def __init__(self, skeleton: Skeleton, axes: int, switches: Collection[str], *, window: int, classes: int) -> None:
         super().__init__()
         self.normaliser, self.transformer = Normaliser(skeleton), PoseTransformer(skeleton, axes, switches)
         self.readout = Readout(128, classes, 0.2)
@@ -121,9 +114,7 @@ class WindowNetwork(Network):
         places = rows[:, None] + torch.arange(1 - self.window, 1)
         inside = places >= starts[:, None]
         chunks = zip(places.clamp_min(0).split(256), inside.split(256), strict=True)
-        return Reading(
-            rows, torch.cat([self._read_windows(codes[part] * kept[..., None]) for part, kept in chunks])
-        )
+        return Reading(rows, torch.cat([self._read_windows(codes[part] * kept[..., None]) for part, kept in chunks]))
 
     def step(self, code: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
         window = torch.cat([state[0], code[None]], 1)

@@ -63,9 +63,7 @@ def fit_rendered(network: Network, batches: RenderedBatches, updates: int, rate:
         optimiser.update(losses[0] + losses[1])
         totals += [loss.item() for loss in losses]
         if optimiser.done % 250 == 0 or optimiser.done == updates:
-            typer.echo(
-                f"{optimiser.done}/{updates}: stream and hand loss {(totals / 250).round(3)}", err=True
-            )
+            typer.echo(f"{optimiser.done}/{updates}: stream and hand loss {(totals / 250).round(3)}", err=True)
             totals[:] = 0
             averaged = optimiser.average.get_submodule("0")
             assert isinstance(averaged, Network)
@@ -88,9 +86,7 @@ def main(
     network = hyperframe_sequence(classes=len(labels), window=TIMING.window, imagenet=True, dropout=0)
     for averaged in fit_rendered(network, RenderedBatches(_any_stream, labels, seed), updates, 3e-3):
         weights = averaged.state_dict().items()
-        save_file(
-            {name: (w.half() if w.is_floating_point() else w).contiguous() for name, w in weights}, output
-        )
+        save_file({name: (w.half() if w.is_floating_point() else w).contiguous() for name, w in weights}, output)
 
 
 if __name__ == "__main__":

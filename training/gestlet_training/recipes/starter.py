@@ -36,9 +36,7 @@ LABELS = (NONE, "circle", "down", "left", "right", "up")
 _GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {label: label for label in LABELS[2:]}
 # Diagonals, and polygons that a sloppy circle could be, are neither taught nor forbidden.
 _OTHERS = [
-    name
-    for name in SHAPES
-    if name not in _GESTURES and not name.startswith(("up-", "down-", "box", "triangle"))
+    name for name in SHAPES if name not in _GESTURES and not name.startswith(("up-", "down-", "box", "triangle"))
 ]
 
 
@@ -54,9 +52,7 @@ def starter_stream(rng: Generator) -> Stream:
 def _pretrained() -> Network:
     """The pre-trained network, with the read-out rows of the starter's classes."""
     weights, known = load_file(PRETRAINED), [NONE, *SHAPES]
-    sources = [
-        [known.index(name) for name in known if _GESTURES.get(name, name) == label] for label in LABELS
-    ]
+    sources = [[known.index(name) for name in known if _GESTURES.get(name, name) == label] for label in LABELS]
     rows = sources + [[len(known) + at for at in row] for row in sources] + [[-2], [-1]]
     for name in ("readout.linear.weight", "readout.linear.bias"):
         weights[name] = torch.stack([weights[name][row].mean(0) for row in rows])
@@ -72,13 +68,9 @@ def main(
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)
-    *_, network = fit_rendered(
-        _pretrained(), RenderedBatches(starter_stream, list(LABELS), seed), updates, 1.2e-3
-    )
+    *_, network = fit_rendered(_pretrained(), RenderedBatches(starter_stream, list(LABELS), seed), updates, 1.2e-3)
     rng, play = np.random.default_rng(seed), player(network, TIMING)
-    trigger = choose_trigger(
-        [score_stream(starter_stream(rng), play, TIMING) for _ in range(1000)], LABELS, TIMING
-    )
+    trigger = choose_trigger([score_stream(starter_stream(rng), play, TIMING) for _ in range(1000)], LABELS, TIMING)
     streams = [starter_stream(rng) for _ in range(150)]
     singles = [stream for stream in streams[40:] if len(stream.spans) == 1 and stream.spans[0].label != NONE]
     saved = Checkpoint(

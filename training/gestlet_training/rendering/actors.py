@@ -38,17 +38,13 @@ class Hand:
     def __init__(self, rng: Generator, script: Script, times_s: Array, tone: float, *, forearm: bool) -> None:
         self.place, self.zoom, openness, self.away = script.at(times_s)
         self.place = self.place + wander(rng, times_s, 1.0) * rng.uniform(0, 0.018)
-        shape = (
-            rng.choice([0.0, 1.0], 5) if rng.random() < 0.4 else np.array([rng.random() < 0.3, 1, 0, 0, 0])
-        )
+        shape = rng.choice([0.0, 1.0], 5) if rng.random() < 0.4 else np.array([rng.random() < 0.3, 1, 0, 0, 0])
         if script.opens or rng.random() < 0.3:
             shape = np.ones(5)
         self._levels = np.round(openness * 3).astype(int)
         self.fingers = self._levels[:, None] / 3 * shape
         seed = int(rng.integers(1 << 30))
-        self._sprite = functools.cache(
-            lambda level: sprites.hand(seed, tone, shape * level / 3, forearm=forearm)
-        )
+        self._sprite = functools.cache(lambda level: sprites.hand(seed, tone, shape * level / 3, forearm=forearm))
         self._exposure = rng.uniform(0, 0.6)
         self.tip = np.zeros(len(times_s), complex)
         """Where the fingertips are in each frame; set by whoever owns the hand."""
@@ -74,9 +70,7 @@ class Arm:
         scale = complex(extent * min(width, short * rng.uniform(1, 1.35)), extent * min(height, 1.3 * short))
         slack_x = max(0.48 * width - np.abs(path.real).max() * scale.real, 0)
         slack_y = max(0.46 * height - np.abs(path.imag).max() * scale.imag, 0)
-        centre = size / 2 + complex(
-            slack_x * rng.uniform(-0.9, 0.9), min(slack_y, 0.3 * height) * rng.uniform(-1, 0.6)
-        )
+        centre = size / 2 + complex(slack_x * rng.uniform(-0.9, 0.9), min(slack_y, 0.3 * height) * rng.uniform(-1, 0.6))
         tip = centre + hand.place.real * scale.real + 1j * hand.place.imag * scale.imag
         angle = rng.normal(0, 0.45) if rng.random() < 0.88 else rng.uniform(-1.7, 1.7)
         elbow = size / 2 + 1j * cmath.exp(1j * angle) * abs(size) * rng.uniform(0.6, 1.6)
@@ -102,9 +96,7 @@ class Person:
         self._torso, self._head = sprites.torso(rng, shirt), sprites.head(rng, tone)
         self._leg = sprites.limb(rng, textures.cloth(rng, 64, 24))
         self._upper = sprites.limb(rng, shirt[:64, :24])
-        self._lower = (
-            self._upper if rng.random() < 0.5 else sprites.limb(rng, textures.skin(rng, 64, 24, tone))
-        )
+        self._lower = self._upper if rng.random() < 0.5 else sprites.limb(rng, textures.skin(rng, 64, 24, tone))
         self._hanging = sprites.hand(int(rng.integers(99)), tone, np.full(5, 0.6), forearm=False)
         self._nod = wander(rng, times_s, rng.uniform(0.8, 3)) * rng.uniform(0, 0.12)
         self._fidget = wander(rng, times_s, 2) * rng.uniform(0, 0.2) + rng.choice([0, 0, rng.uniform(0, 2)])
@@ -160,9 +152,7 @@ def standing(rng: Generator, times_s: Array, size: complex, heads: float, sway: 
     neck = complex(size.real * rng.uniform(0.3, 0.7), min(drop, 0.75 * size.imag))
     moving, still = wander(rng, times_s, 3.5) * sway, np.zeros(len(times_s))
     depth = 1 + wander(rng, times_s, 5).real * sway * 0.25
-    return Stance(
-        neck + (moving.real + 0.4j * moving.imag) * unit, unit * depth, moving.real * 0.2, still, still
-    )
+    return Stance(neck + (moving.real + 0.4j * moving.imag) * unit, unit * depth, moving.real * 0.2, still, still)
 
 
 def passing(rng: Generator, times_s: Array, size: complex) -> Stance:
@@ -174,11 +164,7 @@ def passing(rng: Generator, times_s: Array, size: complex) -> Stance:
     unit = 1 / np.interp(gone, [0, 1], 1 / units)
     x = np.interp(gone, [0, 1], rng.uniform(-0.25, 1.25, 2) * size.real)
     y = size.imag * rng.uniform(0.05, 0.45) + (unit - units.min()) * rng.uniform(-1.5, 6)
-    stride = (
-        np.sin(times_s * 2 * np.pi * rng.uniform(0.7, 1.1))
-        * ((gone > 0) & (gone < 1))
-        * rng.uniform(0.1, 0.45)
-    )
+    stride = np.sin(times_s * 2 * np.pi * rng.uniform(0.7, 1.1)) * ((gone > 0) & (gone < 1)) * rng.uniform(0.1, 0.45)
     still = np.zeros(len(times_s))
     return Stance(x + 1j * (y + np.abs(stride) * unit * 0.3), unit, still, still, stride)
 

@@ -36,9 +36,7 @@ def film(
     cast = _gesturing(rng, script, times_s, size, tone, clean) if script else _bystanders(rng, times_s, size)
     drift = actors.wander(rng, times_s, rng.uniform(1.5, 6)) * (0 if clean else rng.choice([0, 0, 0.7, 2, 5]))
     if not script and rng.random() < 0.15:
-        drift = drift + complex(*rng.normal(0, 20, 2)) * np.clip(
-            times_s - rng.uniform(0, 1), 0, rng.uniform(0.5, 3)
-        )
+        drift = drift + complex(*rng.normal(0, 20, 2)) * np.clip(times_s - rng.uniform(0, 1), 0, rng.uniform(0.5, 3))
     shifts = drift + (0 if clean else camera_faults.shake(rng, times_s))
     zoom = max(width, height) / textures.ROOM_SIZE * rng.uniform(1.3, 2)
     roll = rng.normal(0, 0.06) + actors.wander(rng, times_s, 3).real * np.abs(drift).max() * 0.002
@@ -66,9 +64,7 @@ def _gesturing(
             return [arm]
         return [Person(rng, actors.standing(rng, times_s, size, rng.uniform(2, 4), 0.08), times_s, tone), arm]
     heads = float(np.exp(rng.uniform(np.log(3.5), np.log(10))))
-    return [
-        Person(rng, actors.standing(rng, times_s, size, heads, rng.uniform(0, 0.1)), times_s, tone, script)
-    ]
+    return [Person(rng, actors.standing(rng, times_s, size, heads, rng.uniform(0, 0.1)), times_s, tone, script)]
 
 
 def _bystanders(rng: Generator, times_s: Array, size: complex) -> list[Arm | Person]:

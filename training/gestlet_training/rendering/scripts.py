@@ -37,9 +37,7 @@ class Script:
             self.times_s.append(began_s + share * duration_s)
             self.poses.append((place, zoom.real, openness.real, away.real))
 
-    def perform(
-        self, poses: list[tuple[complex, float, float, float]], times_s: Array, label: str | None
-    ) -> None:
+    def perform(self, poses: list[tuple[complex, float, float, float]], times_s: Array, label: str | None) -> None:
         began_s = self.duration_s
         self.times_s += (began_s + times_s[1:]).tolist()
         self.poses += poses[1:]
@@ -54,10 +52,8 @@ class Script:
 def drawing(rng: Generator, name: str) -> list[tuple[complex, float, float, float]]:
     """The poses of one performance of the gesture `name`, at equal times."""
     shape = SHAPES[name]
-    zoom, openness = np.linspace(*shape.zoom, POINTS), np.linspace(*(shape.fingers or (1, 1)), POINTS)
-    return list(
-        zip(trace(rng, shape).tolist(), zoom.tolist(), openness.tolist(), [0.0] * POINTS, strict=True)
-    )
+    zoom, openness = np.linspace(*shape.zoom, POINTS), np.linspace(*(shape.fingers or (1.0, 1.0)), POINTS)
+    return list(zip(trace(rng, shape).tolist(), zoom.tolist(), openness.tolist(), [0.0] * POINTS, strict=True))
 
 
 def plain_script(rng: Generator, names: Sequence[str], duration_s: float, rest_s: float) -> Script:

@@ -49,9 +49,7 @@ def paint(
     top, bottom = max(int(min(ys)) - 2, 0), min(int(max(ys)) + 3, frame.shape[0])
     if left >= right or top >= bottom:
         return
-    matrix = np.array(
-        [[across.real, along.real, origin.real - left], [across.imag, along.imag, origin.imag - top]]
-    )
+    matrix = np.array([[across.real, along.real, origin.real - left], [across.imag, along.imag, origin.imag - top]])
     size = (right - left, bottom - top)
     kernel = (int(abs(smear.real)) + 1, int(abs(smear.imag)) + 1)
     alpha = cv2.warpAffine(sprite.alpha, matrix, size)

@@ -54,11 +54,9 @@ def _room(number: int) -> Array:
         elif kind < 0.8:
             cv2.ellipse(room, (x, y), (w // 3, h // 3), rng.uniform(0, 180), 0, 360, tone, -1)
         else:
-            cv2.line(
-                room, (x, y), (x + w * int(rng.choice([-2, 2])), y + 2 * h), tone, int(rng.integers(1, 7))
-            )
+            cv2.line(room, (x, y), (x + w * int(rng.choice([-2, 2])), y + 2 * h), tone, int(rng.integers(1, 7)))
     if rng.random() < 0.35:
-        top = int(rng.choice([0, rng.integers(size // 2, size - 40)]))
+        top = int(rng.choice([0, int(rng.integers(size // 2, size - 40))]))
         room[top:] += _stripes(rng, size - top, size, np.exp(rng.uniform(1.4, 3.8))) * rng.uniform(5, 60)
     for cell in (2.5, 9, 30, 110):
         room += clouds(rng, size, size, cell) * np.exp(rng.uniform(-1, 3.2))

@@ -26,9 +26,7 @@ def sample_poses(takes: Sequence[Take], count: int = 3000) -> Array:
     each = -(-count // len(takes))
     clips = [(take, take.open()) for take in takes]
     shares = (np.arange(each) + 0.5) / each
-    return np.concatenate(
-        [clip.data[clip.nearest(take.start_s + shares * take.duration_s)] for take, clip in clips]
-    )
+    return np.concatenate([clip.data[clip.nearest(take.start_s + shares * take.duration_s)] for take, clip in clips])
 
 
 def radius(poses: Array) -> float:
@@ -57,16 +55,12 @@ class KeypointViews:
         self._radius = radius(self._poses)
         # Data from one camera position is turned a little; data that already varies in angle, as much again.
         self._turns = (
-            (0.08 + 0.6 * _turn_spread(self._poses)).clip(0, 0.55)
-            if spec.axes == 3
-            else np.array([0, 0, 0.14])
+            (0.08 + 0.6 * _turn_spread(self._poses)).clip(0, 0.55) if spec.axes == 3 else np.array([0, 0, 0.14])
         )
         self._parents = np.array(
             [joint if parent < 0 else parent for joint, parent in enumerate(spec.skeleton.parents)]
         )
-        self._chain = np.eye(
-            len(self._parents), dtype=np.float32
-        )  # each joint, and the joints that it hangs from
+        self._chain = np.eye(len(self._parents), dtype=np.float32)  # each joint, and the joints that it hangs from
         for _ in range(len(self._parents).bit_length()):
             self._chain = np.maximum(self._chain, self._chain[self._parents])
             self._chain = np.minimum(self._chain @ self._chain, 1)
@@ -77,16 +71,14 @@ class KeypointViews:
         drift = wander(rng, times_s, 4) * self._radius * rng.uniform(0, 0.3)
         points = np.repeat(self._poses[None, rng.integers(len(self._poses))], len(times_s), 0)
         points[..., :2] += np.c_[drift.real, drift.imag][:, None]
-        points[: rng.choice([len(times_s), rng.integers(len(times_s))])] = np.nan
+        points[: rng.choice([len(times_s), int(rng.integers(len(times_s)))])] = np.nan
         return Stream(self._seen(rng, points), times_s, ())
 
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
         clip = take.open()
         points = clip.data[clip.nearest(source_s)]
         if away.any():
-            points += (away[:, None] * rng.normal(0, self._radius, self._spec.axes))[:, None].astype(
-                np.float32
-            )
+            points += (away[:, None] * rng.normal(0, self._radius, self._spec.axes))[:, None].astype(np.float32)
             points[away > 0.9] = np.nan
         return self._seen(rng, points)
 
@@ -104,9 +96,7 @@ class KeypointViews:
         offsets = rng.normal(0, 0.03 * self._radius, (joints, axes))
         points = points @ turn.astype(np.float32) + offsets.astype(np.float32)
         if rng.random() < 0.5:
-            points += rng.standard_normal(points.shape, np.float32) * np.float32(
-                rng.uniform(0, 0.015) * self._radius
-            )
+            points += rng.standard_normal(points.shape, np.float32) * np.float32(rng.uniform(0, 0.015) * self._radius)
         self._lose_some(rng, points)
         return with_presence(points)
 
@@ -116,9 +106,7 @@ class KeypointViews:
             points[rng.random(len(points)) < rng.uniform(0, 0.4)] = np.nan
         if rng.random() < 0.1:
             points[:, rng.random(points.shape[1]) < 0.1] = np.nan
-        if self._spec.skeleton.joints[: len(BODY)] == BODY.joints and rng.random() < (
-            0.2 if tracking else 0.04
-        ):
+        if self._spec.skeleton.joints[: len(BODY)] == BODY.joints and rng.random() < (0.2 if tracking else 0.04):
             points[:, _LEGS + _HIPS * int(rng.integers(2))] = np.nan
         if tracking and tracking.hands == 2 and rng.random() < 0.15:  # handedness was misjudged
             points[:, -2 * len(HAND) :] = np.roll(points[:, -2 * len(HAND) :], len(HAND), 1)

@@ -25,9 +25,7 @@ class Sampler:
         self._background_share = 0.14 if isinstance(spec, VideoInput) else 0.03
         classes: defaultdict[str, list[tuple[Take, Span]]] = defaultdict(list)
         longest_s = timing.window * timing.step_s
-        self._long = [
-            take for take in takes if not take.label or (take.label == NONE and take.duration_s > longest_s)
-        ]
+        self._long = [take for take in takes if not take.label or (take.label == NONE and take.duration_s > longest_s)]
         for take in takes:
             for span in take.spans:
                 classes[span.label].append((take, span))

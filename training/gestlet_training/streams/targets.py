@@ -76,9 +76,7 @@ def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> tuple[Arr
 
 
 def stream_loss(reading: Reading, batch: Batch) -> Tensor:
-    fire, optional, clip, ago = (
-        column[reading.rows] for column in (batch.fire, batch.optional, batch.clip, batch.ago)
-    )
+    fire, optional, clip, ago = (column[reading.rows] for column in (batch.fire, batch.optional, batch.clip, batch.ago))
     stream_logits, clip_logits, roots = split_outputs(reading.outputs)
     log_scores = stream_logits.log_softmax(1)
     right = log_scores.gather(1, fire[:, None])[:, 0]
@@ -87,7 +85,5 @@ def stream_loss(reading: Reading, batch: Batch) -> Tensor:
     weights = 1 + 1.0 * (gesture & ~optional)
     firing = -(weights * (right + 0.01 * log_scores.mean(1))).sum() / weights.sum()
     naming = functional.cross_entropy(clip_logits[ended], clip[ended], label_smoothing=0.1, reduction="sum")
-    timing = functional.smooth_l1_loss(
-        roots[gesture], (ago.sign() * ago.abs().sqrt())[gesture], reduction="sum"
-    )
+    timing = functional.smooth_l1_loss(roots[gesture], (ago.sign() * ago.abs().sqrt())[gesture], reduction="sum")
     return 2 * firing + naming / ended.sum().clamp_min(1) + 0.05 * timing / gesture.sum().clamp_min(1)

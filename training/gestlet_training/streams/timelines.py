@@ -42,9 +42,7 @@ class Timeline:
 def gesture_timeline(rng: Generator, span: Span, timing: Timing, *, ends_at_start: bool) -> Timeline:
     """One trimmed clip's gesture at some speed. Times beyond the clip's ends show its first or last frame."""
     speed = clip_speed(span.duration_s, timing, rng.uniform(0, 0.8)) * np.exp(rng.uniform(-0.35, 0.35))
-    start_s, end_s = (
-        np.array([span.start_s, span.end_s]) + rng.uniform(-0.06, 0.08, 2) * [1, -1] * span.duration_s
-    )
+    start_s, end_s = np.array([span.start_s, span.end_s]) + rng.uniform(-0.06, 0.08, 2) * [1, -1] * span.duration_s
     duration_s, lead_s = (end_s - start_s) / speed, rng.uniform(0, 0.7)
     line = Timeline([start_s - lead_s * speed])
     if rng.random() < 0.15:
@@ -108,9 +106,7 @@ def excerpt_timeline(rng: Generator, take: Take, around: Span | None, timing: Ti
     inside = [s for s in take.spans if s.label != NONE and s.end_s > start_s - 0.5 and s.start_s < end_s]
     start_s, end_s = max(min([start_s] + [s.start_s - 0.2 for s in inside]), first_s), min(end_s, last_s)
     line, speed = Timeline([start_s]), np.exp(rng.uniform(-0.3, 0.3))
-    for begin_s, until_s in itertools.pairwise(
-        np.linspace(start_s, end_s + 10, 2 + int(end_s + 10 - start_s))
-    ):
+    for begin_s, until_s in itertools.pairwise(np.linspace(start_s, end_s + 10, 2 + int(end_s + 10 - start_s))):
         line.go(until_s, (until_s - begin_s) / speed * np.exp(rng.uniform(-0.15, 0.15)))
     knots = np.array(line.source_s), np.array(line.times_s)
     line.spans = [Span(s.label, *np.interp([s.start_s, s.end_s], *knots).tolist()) for s in inside]

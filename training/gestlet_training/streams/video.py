@@ -32,11 +32,7 @@ class VideoViews:
         zoom = np.exp(rng.uniform(-0.3, 0.2)) * min(size[0] / width, size[1] / height) ** 0.8
         matrix = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 6), zoom)
         matrix[0] *= np.exp(rng.normal(0, 0.07))
-        matrix[:, 2] += np.array(size) * (0.5 + rng.uniform(-0.1, 0.1, 2)) - matrix @ [
-            width / 2,
-            height / 2,
-            1,
-        ]
+        matrix[:, 2] += np.array(size) * (0.5 + rng.uniform(-0.1, 0.1, 2)) - matrix @ [width / 2, height / 2, 1]
         shifts = camera_faults.shake(rng, times_s) + wander(rng, times_s, 3) * rng.choice([0, 0, 1, 3])
         indices = clip.nearest(source_s)
         exit_ = _Exit(rng, pictures) if away.any() else None
@@ -67,4 +63,4 @@ class _Exit:
         mask = cv2.blur(cv2.absdiff(picture, self._background), (5, 5)) > 12
         matrix = np.c_[np.eye(2), (self._travel * gone).round()]
         layer = cv2.warpAffine(picture * mask, matrix, picture.shape[::-1], flags=cv2.INTER_NEAREST)
-        return np.where(layer > 0, layer, self._background)
+        return np.asarray(np.where(layer > 0, layer, self._background))

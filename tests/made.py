@@ -1,0 +1,123 @@
+"""Clips, streams and models that the tests make for themselves."""
+
+import math
+
+import numpy as np
+import torch
+
+from gestlet.clips import Clip
+from gestlet.clock import Timing
+from gestlet.display.video_file import video_writer
+from gestlet.inputs import KeypointInput, Tracking
+from gestlet.manifest import Description
+from gestlet.skeletons import BODY
+from gestlet.tracking.model_files import fetch_model, needed_models
+from gestlet_export.bundling import export_bundle
+from gestlet_training.checkpoint import Checkpoint
+from gestlet_training.models.registry import RECIPES, Blueprint
+from gestlet_training.rendering.scenes import film
+from gestlet_training.rendering.scripts import plain_script
+from gestlet_training.settings import SWITCHES
+from gestlet_training.validation import usual_trigger
+
+SHAPES = {"left": "left", "right": "right", "circle": "clockwise"}
+
+
+def script(labels, seed=0, duration_s=0.8, rest_s=1.0):
+    return plain_script(np.random.default_rng(seed), [SHAPES.get(label, label) for label in labels], duration_s, rest_s)
+
+
+def filmed(plan, seed=0, *, times_s=None, size=(320, 240), clean=True):
+    """(RGB frame, time) pairs. One seed is one scene, at any frame rate."""
+    times_s = np.arange(0, plan.duration_s, 1 / 30) if times_s is None else times_s
+    frames = film(np.random.default_rng(seed), plan, times_s, *size, clean=clean).frames
+    return list(zip(frames[..., None].repeat(3, 3), times_s.tolist(), strict=True))
+
+
+def save_video(path, stream):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with video_writer(path) as write:
+        for frame, time_s in stream:
+            write(frame, time_s)
+    return path
+
+
+def video_folder(root, people, takes, first_seed=100):
+    seed = first_seed
+    for label in SHAPES:
+        for person in range(people):
+            for take in range(takes):
+                seed += 1
+                plan = script([label], seed, 0.6 + seed % 5 / 10, rest_s=0.3)
+                save_video(root / label / f"p{person}_{take}.mp4", filmed(plan, seed))
+    return root
+
+
+_STANDING = np.array(
+    [0, 0, 0, 3, 0, 6, 0, 7, -2, 5, -2.5, 2.5, -2.6, 0.5, -2.6, 0, 2, 5, 2.5, 2.5, 2.6, 0.5, 2.6, 0, -1, 0, -1, -4, -1, -8, -1.5, -8.5]
+    + [1, 0, 1, -4, 1, -8, 1.5, -8.5, 0, 5, -2.6, -0.5, -2.2, 0, 2.6, -0.5, 2.2, 0]
+).reshape(25, 2)
+
+
+def skeletons(plan, seed=0, times_s=None):
+    """(25 joints in metres, time) pairs of a body whose right hand follows `plan`."""
+    rng = np.random.default_rng(seed)
+    times_s = np.arange(0, plan.duration_s, 1 / 30) if times_s is None else times_s
+    body = np.c_[_STANDING, np.zeros(25)] + rng.normal(0, 0.1, (25, 3))
+    place = plan.at(times_s)[0]
+    hand = np.c_[2 + 5 * place.real, 5 - 5 * place.imag, np.full(len(place), -3)]
+    points = np.repeat(body[None], len(times_s), 0)
+    points[:, [10, 11, 23, 24]] += (hand - body[10])[:, None]
+    points[:, 9] = (body[8] + hand) / 2 - [0, 1, 0]
+    points = (points + rng.normal(0, 0.02, points.shape)) * 0.1 + [0, 0, 2.5]
+    return list(zip(points.astype(np.float32), times_s.tolist(), strict=True))
+
+
+def save_keypoints(path, stream, skeleton=BODY):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    points, times_s = zip(*stream, strict=True)
+    np.savez(path, points=np.stack(points), time_s=times_s, joints=skeleton.joints, parents=skeleton.parents)
+    return path
+
+
+def keypoint_folder(root, people, takes):
+    seed = 100
+    for label in SHAPES:
+        for person in range(people):
+            for take in range(takes):
+                seed += 1
+                plan = script([label], seed, 0.6 + seed % 5 / 10, rest_s=0.3)
+                save_keypoints(root / label / f"p{person}_{take}.npz", skeletons(plan, seed))
+    return root
+
+
+def untrained(model, spec, switches=SWITCHES, window=16, classes=4):
+    """A keypoint model with random weights, as a checkpoint with random samples."""
+    torch.manual_seed(0)
+    rng = np.random.default_rng(0)
+    timing = Timing(interval_s=1 / 15, frames=1, hop=1, window=window, typical_s=0.6)
+    network = RECIPES[model].build(Blueprint(spec=spec, timing=timing, classes=classes, switches=switches)).eval()
+    walks = (rng.normal(0, 1, (5, 1, len(spec.skeleton), spec.axes)) + rng.normal(0, 0.05, (5, 40, len(spec.skeleton), spec.axes)).cumsum(1))
+    clips = [Clip(np.arange(40) / 15, walk.astype(np.float32)) for walk in walks]
+    labels = ("none", *(f"g{index}" for index in range(1, classes)))
+    description = Description(
+        model=model,
+        labels=labels,
+        has_none_clips=False,
+        input=spec,
+        timing=timing,
+        trigger=usual_trigger(timing),
+        state_size=sum(math.prod(shape) for shape in network.state_shapes),
+    )
+    ticks = [clip.ticks(np.arange(40)) for clip in clips]
+    models = {name: fetch_model(name) for name in needed_models(spec.tracking)} if spec.tracking else {}
+    return Checkpoint(
+        network=network, description=description, switches=switches, calibration=ticks, clips=[("g1", clips[0])], stream=ticks[1], tracker_models=models
+    )
+
+
+def tracked_bundle(path, hands=1, body=False):
+    tracking = Tracking(body=body, hands=hands)
+    spec = KeypointInput(skeleton=tracking.skeleton, axes=2, tracking=tracking)
+    export_bundle(untrained("pose-stream", spec).job(), path, precision="float")
+    return path

@@ -1,0 +1,73 @@
+"""Runs Gestlet as a user would."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gestlet import Recognizer
+from gestlet.cli.main import main
+
+ROOT = Path(__file__).parents[1]
+RECORDINGS = Path(os.environ.get("GESTLET_RECORDINGS") or ROOT.parent / "shared" / "data")
+COMMAND = [sys.executable, "-m", "gestlet"]
+
+needs_recordings = pytest.mark.skipif(not RECORDINGS.is_dir(), reason="set GESTLET_RECORDINGS to the benchmark data")
+
+
+def gestlet(*arguments):
+    """The command line, in this process so that torch is imported once."""
+    out, errors = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(errors), pytest.raises(SystemExit) as ending:
+        main(list(map(str, arguments)))
+    return subprocess.CompletedProcess(arguments, ending.value.code, out.getvalue(), errors.getvalue())
+
+
+def gestlet_lines(*arguments):
+    done = gestlet(*arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def gestlet_json(*arguments):
+    (result,) = gestlet_lines(*arguments)
+    return result
+
+
+def refusal(*arguments):
+    """The message of a command that must exit 2 and print no result."""
+    done = gestlet(*arguments)
+    assert (done.returncode, done.stdout) == (2, ""), done
+    return done.stderr
+
+
+def offline(command):
+    """`command` in a network namespace that has no way out."""
+    prefix = ["unshare", "-n"] if os.geteuid() == 0 else ["unshare", "-rn"]
+    if sys.platform != "linux" or subprocess.run([*prefix, "true"], check=False).returncode:
+        pytest.skip("needs Linux network namespaces")
+    return [*prefix, *map(str, command)]
+
+
+def results(bundle, stream, **options):
+    """Push (frame or skeleton, time) pairs."""
+    with Recognizer.load(bundle, **options) as recognizer:
+        push = recognizer.push if recognizer.description.input.name == "video" else recognizer.push_keypoints
+        return [push(item, time_s) for item, time_s in stream]
+
+
+def fired(bundle, stream, **options):
+    return [result.event.label for result in results(bundle, stream, **options) if result.event]
+
+
+def scores(bundle, stream, **options):
+    return [list(result.scores.values()) for result in results(bundle, stream, **options)]
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -1,0 +1,77 @@
+"""The vectors that the Kotlin and Swift hosts also pass, and properties of the same three parts."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import ROOT
+
+from gestlet import InputError
+from gestlet.clock import Clock
+from gestlet.pixels import Layout
+from gestlet.resize import resize
+from gestlet.trigger import Trigger, TriggerSettings
+
+seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
+
+
+def vectors(name):
+    cases = json.loads((ROOT / "tests/conformance" / f"{name}.json").read_text())
+    return pytest.mark.parametrize("case", cases, ids=[case["name"] for case in cases])
+
+
+@vectors("clock")
+def test_clock(case):
+    clock, count = Clock(case["interval_s"]), len(case["filled"])
+    got = [clock.advance(time_s) for time_s in case["times_s"][:count]]
+    assert got == [(filled, index in case["fresh"]) for index, filled in enumerate(case["filled"])]
+    if "error" in case:
+        with pytest.raises(InputError, match=case["error"]):
+            clock.advance(case["times_s"][count])
+
+
+@vectors("trigger")
+def test_trigger(case):
+    trigger = Trigger(TriggerSettings(**case["settings"]).at_sensitivity(case["sensitivity"]))
+    got = [trigger.update(np.float32(scores), step / 10) or 0 for step, scores in enumerate(case["scores"])]
+    assert got == case["fired"]
+
+
+@vectors("resize")
+def test_resize(case):
+    planar, height = case["format"] in ("gray", "yuv"), case["height"]
+    rows = height * 3 // 2 if case["format"] == "yuv" else height
+    data = (np.arange(rows * case["row_stride"]) * case["multiplier"] + case["offset"]) % case["modulus"]
+    pixels = data.astype(np.uint8).reshape((rows, -1) if planar else (rows, -1, len(case["format"])))
+    pixel_format = case["format"].replace("yuv", "nv12")
+    layout = Layout(pixel_format=pixel_format, rotation=case["rotation"], mirrored=case["mirrored"], width=case["width"])
+    assert resize(pixels, layout, case["size"]).ravel().tolist() == case["square"]
+
+
+@seeded
+@given(st.lists(st.floats(0.001, 1.4), min_size=1, max_size=60), st.floats(0.02, 0.2), st.floats(-1e6, 1e6))
+def test_ticks_keep_pace_with_time_at_any_frame_rate(gaps_s, interval_s, origin_s):
+    clock, times_s = Clock(interval_s), origin_s + np.cumsum([0, *gaps_s])
+    ticks = sum(clock.advance(time_s)[0] for time_s in times_s.tolist())
+    assert abs(ticks - 1 - sum(gaps_s) / interval_s) < 1
+
+
+@seeded
+@given(st.lists(st.floats(0, 1, width=32), max_size=60), st.integers(1, 3))
+def test_between_two_events_of_a_gesture_its_score_has_fallen(scores, steps):
+    trigger = Trigger(TriggerSettings(fire_at=0.75, steps=steps, rearm_below=0.25, quiet_s=0))
+    events = [at for at, score in enumerate(scores) if trigger.update(np.float32([1 - score, score]), at)]
+    assert all(min(scores[at + 1 - steps : at + 1]) >= 0.75 for at in events)
+    assert all(min(scores[first:second]) < 0.25 for first, second in zip(events, events[1:], strict=False))
+    assert bool(events) == any(min(scores[at : at + steps]) >= 0.75 for at in range(len(scores) - steps + 1))
+
+
+@seeded
+@given(st.integers(16, 700), st.integers(16, 700), st.sampled_from([0, 90, 180, 270]), st.booleans())
+def test_a_turned_or_mirrored_frame_resizes_to_the_same_bytes(width, height, rotation, mirrored):
+    upright = np.random.default_rng(width).integers(0, 256, (height, width, 3), np.uint8)
+    stored = np.rot90(upright[:, ::-1] if mirrored else upright, rotation // 90)
+    got = resize(stored, Layout(rotation=rotation, mirrored=mirrored), 160)
+    assert np.array_equal(got, resize(upright, Layout(), 160))

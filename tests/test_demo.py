@@ -1,0 +1,103 @@
+import os
+import shutil
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from support import COMMAND, gestlet, refusal
+
+from gestlet import frames
+from gestlet.data.dataset import list_dataset
+from gestlet_demo.commands import SAMPLE
+from gestlet_demo.session import Moment, Plan, Session
+
+GESTURES = ["left", "right", "up", "down", "circle"]
+
+
+def test_without_a_screen_the_demo_prints_events_and_saves_a_video(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("gestlet_demo.commands.has_screen", lambda: False)
+    (tmp_path / "gestlet-demo.mp4").write_text("mine")
+    assert [line.split()[2] for line in gestlet("demo").stdout.splitlines()] == GESTURES
+    assert (tmp_path / "gestlet-demo.mp4").read_text() == "mine"
+    assert sum(1 for _ in frames(tmp_path / "gestlet-demo-2.mp4")) == sum(1 for _ in frames(SAMPLE))
+
+
+def test_save_never_replaces_a_file(tmp_path):
+    clip = shutil.copy(SAMPLE, tmp_path / "clip.mp4")
+    assert "exists" in refusal("run", "starter", clip, "--save", clip)
+    assert "missing" in refusal("run", "starter", tmp_path / "gone.mp4", "--save", tmp_path / "new.mp4")
+    assert [path.name for path in tmp_path.iterdir()] == ["clip.mp4"] and clip.read_bytes() == SAMPLE.read_bytes()
+
+
+def test_false_events_become_none_clips_that_hold_the_movement(tmp_path):
+    for _ in range(2):
+        assert gestlet("run", "starter", SAMPLE, "--label", "circle", "--save-false", tmp_path).returncode == 0
+    items = list_dataset(tmp_path)
+    assert [(item.label, item.name) for item in items] == [("none", "false_1.mp4"), ("none", "false_2.mp4")]
+    assert "circle" in gestlet("run", "starter", items[0].path).stdout
+
+
+def test_a_session_keeps_redoes_and_never_overwrites(tmp_path):
+    (tmp_path / "wave").mkdir()
+    (tmp_path / "wave/anna_1.mp4").write_text("mine")
+    session = Session(Plan(folder=tmp_path, person="anna", gestures=("wave",), takes=2, take_s=0.5, countdown_s=1, none_s=7))
+    steps, keys, time_s, shown = session.steps(), iter(" r   "), 0, set()
+    screen = next(steps)
+    with pytest.raises(StopIteration):
+        for index in range(1000):
+            time_s += (0.04, 0.1)[index % 2]
+            screen = steps.send(Moment(np.zeros((48, 64, 3), np.uint8), time_s, next(keys) if "SPACE" in screen.help else ""))
+            shown.add(screen.big)
+    saved = [path.relative_to(tmp_path).as_posix() for path in session.saved]
+    assert saved == ["wave/anna_2.mp4", "wave/anna_3.mp4", "none/anna_1.mp4", "none/anna_2.mp4"]
+    assert (tmp_path / "wave/anna_1.mp4").read_text() == "mine" and len(list(tmp_path.rglob("*.mp4"))) == 5 and "1" in shown
+    assert set(np.diff([frame.time_s for frame in frames(session.saved[0])]).round(3)) == {0.04, 0.1}
+
+
+@pytest.mark.parametrize("name", ["../up", "a/b", ".hidden", "what?"])
+def test_a_name_that_cannot_be_a_folder_is_refused(tmp_path, name):
+    assert "becomes a file name" in refusal("record", tmp_path, "--person", "anna", "--gesture", name)
+
+
+@pytest.fixture(scope="module")
+def screen():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "800x600x24"], stdout=subprocess.PIPE, text=True) as server:
+        yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}"}
+        server.terminate()
+
+
+def press(screen, key):
+    found = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "Gestlet", "windowfocus", "key", "--window", "0", key]
+    subprocess.run(found, env=screen, check=False, timeout=60)
+
+
+def press_until(screen, key, done):
+    for _ in range(150):
+        if done():
+            return
+        press(screen, key)
+        time.sleep(0.2)
+    pytest.fail("the window did not respond")
+
+
+def test_a_killed_recorder_loses_no_finished_take(screen, tmp_path):
+    options = ["--gesture", "wave", "--person", "Anna_B", "--seconds", "0.5", "--countdown", "0.2", "--source", SAMPLE]
+    with subprocess.Popen([*COMMAND, "record", tmp_path, *options], env=screen) as recorder:
+        try:
+            press_until(screen, "space", (tmp_path / "wave/Anna-B_3.mp4").exists)
+        finally:
+            recorder.kill()
+    items = list_dataset(tmp_path)
+    assert len(items) >= 3 and {item.group for item in items} == {"anna-b"}
+    assert all(0.5 <= max(frame.time_s for frame in frames(item.path)) < 0.7 for item in items)
+
+
+def test_the_demo_window_shows_events_until_q(screen):
+    with subprocess.Popen([*COMMAND, "demo", "--source", SAMPLE], env=screen, stdout=subprocess.PIPE, text=True) as demo:
+        assert "left" in demo.stdout.readline()
+        press(screen, "q")
+        assert "circle" not in demo.stdout.read() and demo.wait() == 0

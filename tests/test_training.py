@@ -1,0 +1,147 @@
+import itertools
+import shutil
+from pathlib import Path
+
+import made
+import numpy as np
+import pytest
+from support import contents, fired, gestlet, gestlet_json, gestlet_lines, refusal
+
+from gestlet.clips import Clip
+from gestlet.data.dataset import Item, list_dataset
+from gestlet.inputs import VideoInput
+from gestlet.progress import Progress
+from gestlet.spans import Span
+from gestlet_training import fitting, frame_cache, training
+from gestlet_training.plan import choose_timing, split_takes
+from gestlet_training.settings import Settings
+from gestlet_training.takes import Take, load_material
+
+
+def test_a_video_model_names_clips_of_new_scenes(video_training, tmp_path):
+    assert video_training["held_out"].startswith("the people or scenes p")
+    assert video_training["estimate"]["accuracy"] >= 0.8
+    data = made.video_folder(tmp_path / "new", people=2, takes=2, first_seed=500)
+    figures = gestlet_json("evaluate", video_training["bundle"], data)
+    assert figures["accuracy"] >= 0.9 and figures["detection_rate"] >= 0.9 and figures["false_per_gesture"] <= 0.1
+    (line,) = gestlet_lines("classify", video_training["bundle"], data / "left/p0_0.mp4")
+    assert (line["file"], line["label"]) == (str(data / "left/p0_0.mp4"), "left")
+
+
+def test_clips_are_decoded_once(video_data, monkeypatch):
+    load_material(list_dataset(video_data), Settings(), Progress())
+    monkeypatch.setattr(frame_cache, "read_video", lambda *_: pytest.fail("decoded again"))
+    assert len(load_material(list_dataset(video_data), Settings(), Progress()).takes) == 24
+
+
+def test_copies_and_stills_are_named_and_left_out(keypoint_data, tmp_path):
+    data, notes = shutil.copytree(keypoint_data, tmp_path / "data"), []
+    shutil.copy(data / "left/p0_0.npz", data / "left/p4_9.npz")
+    made.save_keypoints(data / "left/p1_9.npz", made.skeletons(made.script(["left"]))[:1])
+    progress = Progress()
+    progress.note = notes.append
+    assert len(load_material(list_dataset(data), Settings(), progress).takes) == 45
+    assert "p1_9.npz: it is shorter" in notes[0] and "p4_9.npz: it is a copy of" in notes[1]
+
+
+def takes(names, duration_s=1.0):
+    return [
+        Take(item=Item(path=Path(label, name), label=label), digest="", open=None, duration_s=duration_s, spans=(Span(label, 0, duration_s),))
+        for label in ("a", "b")
+        for name in names
+    ]
+
+
+def test_whole_people_are_held_out():
+    split = split_takes(takes([f"{person}_{take}" for person in "abcde" for take in range(4)]), np.random.default_rng(0))
+    people = [{take.item.group for take in part} for part in (split.fitted, split.held_out)]
+    assert [len(part) for part in people] == [4, 1] and not people[0] & people[1]
+    assert len(split.reserved) == 2 and set(split.reserved) < set(split.held_out)
+
+
+@pytest.mark.parametrize("pattern", ["clip{}", "IMG_{}"])
+def test_names_without_groups_are_said_to_flatter(pattern):
+    split = split_takes(takes([pattern.format(index) for index in range(10)]), np.random.default_rng(0))
+    assert "no usable groups" in split.how and len(split.held_out) == 4
+
+
+def test_one_clip_a_class_is_all_trained_on():
+    assert split_takes(takes(["a_1"]), np.random.default_rng(0)).held_out == []
+
+
+@pytest.mark.parametrize("duration_s", [0.3, 1, 3, 8, 20])
+def test_the_window_covers_the_gesture(duration_s):
+    timing = choose_timing(takes(["a"], duration_s), VideoInput(size=160))
+    assert timing.window * timing.step_s > duration_s and timing.step_s <= max(0.2, duration_s / 7)
+
+
+def test_pauses_around_a_gesture_are_left_out_of_its_span():
+    points, times_s = zip(*made.skeletons(made.script(["left"], rest_s=4)), strict=True)
+    assert Clip(np.array(times_s), np.stack(points)).active_span() == pytest.approx((4, 4.8), abs=0.25)
+
+
+class Interrupting(Progress):
+    def track(self, items, title, total):
+        yield from itertools.islice(items, 12 if title == "Training" else None)
+        if title == "Training":
+            raise KeyboardInterrupt
+
+
+def test_training_repeats_with_its_seed_and_resumes_where_it_stopped(keypoint_data, tmp_path, monkeypatch):
+    monkeypatch.setattr(fitting, "_SAVE_EVERY_S", 0)
+    monkeypatch.setattr(training, "export_bundle", lambda *_, **__: [])
+
+    def weights(name, seed):
+        done = gestlet("train", keypoint_data, "-o", tmp_path / f"{name}.gestlet", "--epochs", 11, "--seed", seed)
+        return (tmp_path / f"{name}.checkpoint/weights.safetensors").read_bytes(), "Resuming" in done.stderr
+
+    whole, _ = weights("whole", 1)
+    with pytest.raises(KeyboardInterrupt):
+        training.train(list_dataset(keypoint_data), tmp_path / "x.gestlet", Settings(epochs=11, seed=1), Interrupting())
+    assert not (tmp_path / "x.gestlet").exists()
+    assert weights("other", 2)[0] != whole
+    assert weights("resumed", 1) == (whole, True)
+
+
+def test_recordings_train_as_easily_as_clips(tmp_path):
+    rows, order = ["file;label;start_s;end_s"], ["left", "circle", "right", "circle", "left", "right"]
+    for person in range(5):
+        plan = made.script(order[person:] + order[:person], person)
+        made.save_keypoints(tmp_path / f"data/p{person}_1.npz", made.skeletons(plan, person))
+        labels = order[person:] + order[:person]
+        rows += [f"p{person}_1.npz;{label};{span.start_s:.2f};{span.end_s:.2f}".replace(".", ",").replace(",npz", ".npz") for label, span in zip(labels, plan.spans, strict=True)]
+    (tmp_path / "data/events.csv").write_text("\n".join(rows), encoding="utf-8-sig")
+    trained = gestlet_json("train", tmp_path / "data", "-o", tmp_path / "x.gestlet", "--epochs", 200)
+    assert fired(trained["bundle"], made.skeletons(made.script(order, 9), 9)) == order
+    assert gestlet_json("evaluate", trained["bundle"], tmp_path / "data")["gestures"] == 30
+    assert "<h2>Recordings</h2>" in Path(trained["report"]).read_text()
+
+
+def test_padded_arrays_train_directly(tmp_path):
+    labels = ["left", "right"] * 8
+    points, mask = np.full((16, 128, 25, 3), np.nan, np.float32), np.zeros((16, 128), bool)
+    for row, label in enumerate(labels):
+        clip = [pose for pose, _ in made.skeletons(made.script([label], row, 0.6 + row / 40, 0.2), row)]
+        points[row, : len(clip)], mask[row, : len(clip)] = clip, True
+    np.savez(tmp_path / "all.npz", points=points, mask=mask, labels=labels)
+    trained = gestlet_json("train", tmp_path / "all.npz", "-o", tmp_path / "x.gestlet", "--model", "pose-base", "--epochs", 120)
+    assert gestlet_json("evaluate", trained["bundle"], tmp_path / "all.npz")["accuracy"] >= 0.9
+
+
+def test_the_users_own_folder_is_never_replaced(keypoint_data):
+    before = contents(keypoint_data)
+    assert "left alone" in refusal("train", keypoint_data, "-o", keypoint_data / "left")
+    assert contents(keypoint_data) == before
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--model", "pose-streem"], "pose-stream"),
+        (["--model", "hyperframe-sequence"], "cannot read keypoints"),
+        (["--input", "video"], "holds keypoints"),
+        (["--epochs", 0], "at least 1"),
+    ],
+)
+def test_a_wrong_option_names_the_right_ones(keypoint_data, tmp_path, options, message):
+    assert message in refusal("train", keypoint_data, "-o", tmp_path / "x.gestlet", *options)

@@ -1,8 +1,9 @@
 import os
 from pathlib import Path
 
-import made
 import pytest
+
+import made
 from support import ROOT, gestlet_json
 
 
@@ -35,7 +36,9 @@ def keypoint_data(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def keypoint_bundle(keypoint_data):
-    return Path(gestlet_json("train", keypoint_data, "-o", keypoint_data.parent / "pose.gestlet", "--epochs", 150)["bundle"])
+    return Path(
+        gestlet_json("train", keypoint_data, "-o", keypoint_data.parent / "pose.gestlet", "--epochs", 150)["bundle"]
+    )
 
 
 @pytest.fixture(scope="session")

@@ -54,7 +54,40 @@ def video_folder(root, people, takes, first_seed=100):
 
 
 _STANDING = np.array(
-    [0, 0, 0, 3, 0, 6, 0, 7, -2, 5, -2.5, 2.5, -2.6, 0.5, -2.6, 0, 2, 5, 2.5, 2.5, 2.6, 0.5, 2.6, 0, -1, 0, -1, -4, -1, -8, -1.5, -8.5]
+    [
+        0,
+        0,
+        0,
+        3,
+        0,
+        6,
+        0,
+        7,
+        -2,
+        5,
+        -2.5,
+        2.5,
+        -2.6,
+        0.5,
+        -2.6,
+        0,
+        2,
+        5,
+        2.5,
+        2.5,
+        2.6,
+        0.5,
+        2.6,
+        0,
+        -1,
+        0,
+        -1,
+        -4,
+        -1,
+        -8,
+        -1.5,
+        -8.5,
+    ]
     + [1, 0, 1, -4, 1, -8, 1.5, -8.5, 0, 5, -2.6, -0.5, -2.2, 0, 2.6, -0.5, 2.2, 0]
 ).reshape(25, 2)
 
@@ -97,7 +130,9 @@ def untrained(model, spec, switches=SWITCHES, window=16, classes=4):
     rng = np.random.default_rng(0)
     timing = Timing(interval_s=1 / 15, frames=1, hop=1, window=window, typical_s=0.6)
     network = RECIPES[model].build(Blueprint(spec=spec, timing=timing, classes=classes, switches=switches)).eval()
-    walks = (rng.normal(0, 1, (5, 1, len(spec.skeleton), spec.axes)) + rng.normal(0, 0.05, (5, 40, len(spec.skeleton), spec.axes)).cumsum(1))
+    walks = rng.normal(0, 1, (5, 1, len(spec.skeleton), spec.axes)) + rng.normal(
+        0, 0.05, (5, 40, len(spec.skeleton), spec.axes)
+    ).cumsum(1)
     clips = [Clip(np.arange(40) / 15, walk.astype(np.float32)) for walk in walks]
     labels = ("none", *(f"g{index}" for index in range(1, classes)))
     description = Description(
@@ -112,7 +147,13 @@ def untrained(model, spec, switches=SWITCHES, window=16, classes=4):
     ticks = [clip.ticks(np.arange(40)) for clip in clips]
     models = {name: fetch_model(name) for name in needed_models(spec.tracking)} if spec.tracking else {}
     return Checkpoint(
-        network=network, description=description, switches=switches, calibration=ticks, clips=[("g1", clips[0])], stream=ticks[1], tracker_models=models
+        network=network,
+        description=description,
+        switches=switches,
+        calibration=ticks,
+        clips=[("g1", clips[0])],
+        stream=ticks[1],
+        tracker_models=models,
     )
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ROOT
 
 from gestlet import InputError
 from gestlet.clock import Clock
 from gestlet.pixels import Layout
 from gestlet.resize import resize
 from gestlet.trigger import Trigger, TriggerSettings
+from support import ROOT
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 
@@ -46,7 +46,9 @@ def test_resize(case):
     data = (np.arange(rows * case["row_stride"]) * case["multiplier"] + case["offset"]) % case["modulus"]
     pixels = data.astype(np.uint8).reshape((rows, -1) if planar else (rows, -1, len(case["format"])))
     pixel_format = case["format"].replace("yuv", "nv12")
-    layout = Layout(pixel_format=pixel_format, rotation=case["rotation"], mirrored=case["mirrored"], width=case["width"])
+    layout = Layout(
+        pixel_format=pixel_format, rotation=case["rotation"], mirrored=case["mirrored"], width=case["width"]
+    )
     assert resize(pixels, layout, case["size"]).ravel().tolist() == case["square"]
 
 

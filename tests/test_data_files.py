@@ -3,11 +3,10 @@
 import shutil
 import unicodedata
 
-import made
 import numpy as np
 import pytest
-from support import refusal
 
+import made
 from gestlet import InputError
 from gestlet.data import keypoint_files
 from gestlet.data.dataset import list_dataset
@@ -16,6 +15,7 @@ from gestlet.data.keypoint_files import BareArrays, read_keypoints
 from gestlet.scoring import EventScore
 from gestlet.skeletons import BODY
 from gestlet.spans import Span
+from support import refusal
 
 
 def touch(root, *names):
@@ -78,7 +78,9 @@ HEADER = "file,label,start_s,end_s\n"
 )
 def test_events_csv_reads_the_same_however_it_was_saved(tmp_path, text):
     (tmp_path / "events.csv").write_bytes(text.encode())
-    assert [(row.file, row.span) for row in read_events(tmp_path / "events.csv")] == [("a.mp4", Span("wave", 1.5, 62.5))]
+    assert [(row.file, row.span) for row in read_events(tmp_path / "events.csv")] == [
+        ("a.mp4", Span("wave", 1.5, 62.5))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -100,6 +102,12 @@ def test_a_doubtful_row_is_named(tmp_path, rows, message):
     made.save_keypoints(tmp_path / "a.npz", made.skeletons(made.script(["left"])))
     (tmp_path / "events.csv").write_text(f"{HEADER}a.npz,wave,0,0.5\n{rows}\n")
     assert message in refusal("train", tmp_path, "-o", tmp_path / "x.gestlet")
+
+
+@pytest.mark.parametrize("typed", ["1,062.5", "1.062,5", "1\xa0062,5", "17:42.5", "１０６２．５"])
+def test_long_times_read_the_same_however_they_are_typed(tmp_path, typed):
+    (tmp_path / "events.csv").write_text(f'{HEADER}a.mp4,wave\x00,"{typed}",2000', encoding="utf-8")
+    assert read_events(tmp_path / "events.csv")[0].span == Span("wave", 1062.5, 2000)
 
 
 def test_events_csv_in_another_encoding_says_how_to_save_it(tmp_path):
@@ -140,7 +148,14 @@ def test_a_bare_array_needs_its_layout_and_rate(tmp_path):
 
 def test_events_are_scored_by_the_stated_rule():
     spans, score = [Span("a", 10, 12), Span("a", 20, 20.4), Span("b", 30, 31), Span("b", 40, 41)], EventScore()
-    early, right, twice, at_midpoint, wrong, late = ("a", 10.4), ("a", 12.5), ("a", 12.6), ("a", 20.2), ("a", 31), ("b", 42.1)
+    early, right, twice, at_midpoint, wrong, late = (
+        ("a", 10.4),
+        ("a", 12.5),
+        ("a", 12.6),
+        ("a", 20.2),
+        ("a", 31),
+        ("b", 42.1),
+    )
     score.add([early, right, twice, at_midpoint, wrong, late], spans, 1800)
     figures = score.figures()
     assert (figures["detection_rate"], figures["false_per_gesture"], figures["false_per_hour"]) == (0.5, 1, 8)

@@ -1,16 +1,17 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 
 import numpy as np
 import pytest
-from support import COMMAND, gestlet, refusal
 
 from gestlet import frames
 from gestlet.data.dataset import list_dataset
 from gestlet_demo.commands import SAMPLE
 from gestlet_demo.session import Moment, Plan, Session
+from support import COMMAND, ROOT, gestlet, refusal
 
 GESTURES = ["left", "right", "up", "down", "circle"]
 
@@ -42,17 +43,25 @@ def test_false_events_become_none_clips_that_hold_the_movement(tmp_path):
 def test_a_session_keeps_redoes_and_never_overwrites(tmp_path):
     (tmp_path / "wave").mkdir()
     (tmp_path / "wave/anna_1.mp4").write_text("mine")
-    session = Session(Plan(folder=tmp_path, person="anna", gestures=("wave",), takes=2, take_s=0.5, countdown_s=1, none_s=7))
+    session = Session(
+        Plan(folder=tmp_path, person="anna", gestures=("wave",), takes=2, take_s=0.5, countdown_s=1, none_s=7)
+    )
     steps, keys, time_s, shown = session.steps(), iter(" r   "), 0, set()
     screen = next(steps)
     with pytest.raises(StopIteration):
         for index in range(1000):
             time_s += (0.04, 0.1)[index % 2]
-            screen = steps.send(Moment(np.zeros((48, 64, 3), np.uint8), time_s, next(keys) if "SPACE" in screen.help else ""))
+            screen = steps.send(
+                Moment(np.zeros((48, 64, 3), np.uint8), time_s, next(keys) if "SPACE" in screen.help else "")
+            )
             shown.add(screen.big)
     saved = [path.relative_to(tmp_path).as_posix() for path in session.saved]
     assert saved == ["wave/anna_2.mp4", "wave/anna_3.mp4", "none/anna_1.mp4", "none/anna_2.mp4"]
-    assert (tmp_path / "wave/anna_1.mp4").read_text() == "mine" and len(list(tmp_path.rglob("*.mp4"))) == 5 and "1" in shown
+    assert (
+        (tmp_path / "wave/anna_1.mp4").read_text() == "mine"
+        and len(list(tmp_path.rglob("*.mp4"))) == 5
+        and "1" in shown
+    )
     assert set(np.diff([frame.time_s for frame in frames(session.saved[0])]).round(3)) == {0.04, 0.1}
 
 
@@ -65,13 +74,27 @@ def test_a_name_that_cannot_be_a_folder_is_refused(tmp_path, name):
 def screen():
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("needs Xvfb and xdotool")
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "800x600x24"], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "800x600x24"], stdout=subprocess.PIPE, text=True
+    ) as server:
         yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}"}
         server.terminate()
 
 
 def press(screen, key):
-    found = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "Gestlet", "windowfocus", "key", "--window", "0", key]
+    found = [
+        "xdotool",
+        "search",
+        "--sync",
+        "--onlyvisible",
+        "--name",
+        "Gestlet",
+        "windowfocus",
+        "key",
+        "--window",
+        "0",
+        key,
+    ]
     subprocess.run(found, env=screen, check=False, timeout=60)
 
 
@@ -97,7 +120,16 @@ def test_a_killed_recorder_loses_no_finished_take(screen, tmp_path):
 
 
 def test_the_demo_window_shows_events_until_q(screen):
-    with subprocess.Popen([*COMMAND, "demo", "--source", SAMPLE], env=screen, stdout=subprocess.PIPE, text=True) as demo:
+    with subprocess.Popen(
+        [*COMMAND, "demo", "--source", SAMPLE], env=screen, stdout=subprocess.PIPE, text=True
+    ) as demo:
         assert "left" in demo.stdout.readline()
         press(screen, "q")
         assert "circle" not in demo.stdout.read() and demo.wait() == 0
+
+
+def test_the_example_service_runs_the_action_of_each_gesture(tmp_path):
+    (tmp_path / "actions.toml").write_text('left = ["echo", "went left; true"]\ncircle = ["echo", "went round"]')
+    service = [sys.executable, ROOT / "demo_app/pi/gesture_service.py", "starter", tmp_path / "actions.toml", SAMPLE]
+    lines = subprocess.check_output(service, text=True).splitlines()
+    assert [line for line in lines if line.startswith("went")] == ["went left; true", "went round"]

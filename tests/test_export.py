@@ -7,13 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import coremltools
-import made
 import numpy as np
 import pytest
 import torch
 from executorch.exir._serialize._program import deserialize_pte_binary
-from support import ROOT, contents, fired, gestlet, gestlet_json, refusal
 
+import made
 from gestlet import BundleError, Recognizer
 from gestlet.bundle import Bundle, beside, sha256
 from gestlet.engines import BACKENDS, INPUTS, OUTPUTS
@@ -22,10 +21,14 @@ from gestlet.skeletons import BODY, HAND
 from gestlet.stepper import Stepper
 from gestlet_export import choose, verify
 from gestlet_export.bundling import export_bundle
+from gestlet_export.capture import capture
 from gestlet_export.choose import Chooser, ExportError
+from gestlet_export.fold import fold
+from gestlet_export.formats import load_format
 from gestlet_export.quiet import quiet
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.models.registry import RECIPES
+from support import ROOT, contents, fired, gestlet, gestlet_json, refusal
 
 
 @pytest.fixture(scope="module", params=RECIPES)
@@ -48,15 +51,22 @@ def test_each_model_gives_the_float_models_answers_in_each_format(chooser, name,
         chosen = chooser.choose(name, precision)
     stepper = Stepper(chosen.engine, job.description)
     got = np.array([step.scores for step in stepper.play(job.stream)])
-    assert np.abs(got - chooser.reference.scores[: len(got)]).mean() < {"fp32": 1e-5, "fp16": 2e-3, "int8": 0.02}[chosen.precision]
+    assert (
+        np.abs(got - chooser.reference.scores[: len(got)]).mean()
+        < {"fp32": 1e-5, "fp16": 2e-3, "int8": 0.02}[chosen.precision]
+    )
     masked = job.description.input.blank(12)
     zeros = masked.copy()
     zeros[..., -1] = 1  # every joint present, and all at one point
     huge = job.stream[:12] if masked.dtype == np.uint8 else job.stream[:12] * np.float32([1e4, 1e4, 1e4, 1])
-    assert all(np.isfinite(np.concatenate(step)).all() for ticks in (masked, zeros, huge) for step in stepper.play(ticks))
+    assert all(
+        np.isfinite(np.concatenate(step)).all() for ticks in (masked, zeros, huge) for step in stepper.play(ticks)
+    )
     if name == "executorch" and job.description.input.name == "video":
         plan = deserialize_pte_binary(chosen.path.read_bytes()).program.execution_plan[0]
-        assert plan.delegates and not any(word in op.name for op in plan.operators for word in ("conv", "relu", "sqrt", "abs"))
+        assert plan.delegates and not any(
+            word in op.name for op in plan.operators for word in ("conv", "relu", "sqrt", "abs")
+        )
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +81,11 @@ def full_bundle(keypoint_bundle, tmp_path_factory):
 
 def test_export_adds_formats_and_keeps_the_rest(full_bundle, keypoint_bundle):
     formats = gestlet_json("inspect", full_bundle)["formats"]
-    assert [formats[name]["check_vectors"][:7] for name in BACKENDS] == ["passed", "passed", "passed" if sys.platform == "darwin" else "not run"]
+    assert [formats[name]["check_vectors"][:7] for name in BACKENDS] == [
+        "passed",
+        "passed",
+        "passed" if sys.platform == "darwin" else "not run",
+    ]
     assert sys.platform == "darwin" or "MIL evaluated" in formats["coreml"]["verified"]
     assert sha256(full_bundle / "model.onnx") == sha256(keypoint_bundle / "model.onnx")
     assert (full_bundle / "notes.txt").read_text() == "mine"
@@ -85,6 +99,19 @@ def test_onnx_and_executorch_fire_the_same_events(full_bundle):
 @pytest.mark.skipif(sys.platform == "darwin", reason="Core ML runs here")
 def test_core_ml_says_why_it_cannot_run_here(full_bundle):
     assert "macOS" in refusal("run", full_bundle, "clip.npz", "--backend", "coreml")
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="Core ML runs here")
+def test_the_core_ml_delegate_lowers_but_is_not_shipped_unverified(keypoint_bundle, tmp_path):
+    checkpoint = beside(keypoint_bundle, "checkpoint")
+    job = Checkpoint.load(checkpoint).job()
+    with quiet():
+        load_format("executorch-coreml").lower(
+            fold(capture(job.module, job.description)), job.description, "fp32", tmp_path / "x.pte"
+        )
+    plan = deserialize_pte_binary((tmp_path / "x.pte").read_bytes()).program.execution_plan[0]
+    assert "CoreMLBackend" in [delegate.id for delegate in plan.delegates]
+    assert "only macOS" in refusal("export", checkpoint, "-o", tmp_path / "x.gestlet", "--to", "executorch-coreml")
 
 
 def test_the_core_ml_package_is_named_and_described(full_bundle):
@@ -140,7 +167,9 @@ def test_inspect_notices_wrong_answers(keypoint_bundle, tmp_path):
     checks, old = json.loads((bundle / "checks.json").read_text()), sha256(bundle / "checks.json")
     checks["expected"]["onnx"]["clip_scores"][1] += 0.2
     (bundle / "checks.json").write_text(json.dumps(checks))
-    (bundle / "manifest.json").write_text((bundle / "manifest.json").read_text().replace(old, sha256(bundle / "checks.json")))
+    (bundle / "manifest.json").write_text(
+        (bundle / "manifest.json").read_text().replace(old, sha256(bundle / "checks.json"))
+    )
     done = gestlet("inspect", bundle)
     assert done.returncode == 2 and "failed, by 0.200" in done.stdout
 
@@ -189,7 +218,11 @@ def test_a_named_precision_that_fails_is_an_error_and_the_bundle_stays(keypoint_
 
 
 def test_fine_tuning_is_tried_where_plain_int8_fails(tmp_path, monkeypatch):
-    monkeypatch.setattr(choose, "quantise", lambda graph, calls, real=choose.quantise: real(graph, [(step * 0, past) for step, past in calls]))
+    monkeypatch.setattr(
+        choose,
+        "quantise",
+        lambda graph, calls, real=choose.quantise: real(graph, [(step * 0, past) for step, past in calls]),
+    )
     (row,) = export_bundle(own_job(1.0), tmp_path / "x.gestlet", precision="int8")
     assert "fine-tuning" in row.verified and row.agreement > 0.95
 

@@ -7,11 +7,11 @@ import shutil
 import subprocess
 import sys
 
-import made
 import pytest
-from support import COMMAND, ROOT, offline
 
+import made
 from gestlet_demo.commands import SAMPLE
+from support import COMMAND, ROOT, offline
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,9 @@ def base_install(tmp_path_factory):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
-    subprocess.run([*pip, "--python", folder / "venv/bin/python", "install", "--no-compile", *folder.glob("*.whl")], check=True)
+    subprocess.run(
+        [*pip, "--python", folder / "venv/bin/python", "install", "--no-compile", *folder.glob("*.whl")], check=True
+    )
     return folder / "venv/bin"
 
 
@@ -29,7 +31,9 @@ def run(command, folder):
     return subprocess.run(offline(command), cwd=folder, capture_output=True, text=True, check=False)
 
 
-def test_the_base_package_runs_with_no_torch_no_opencv_and_no_network(base_install, keypoint_bundle, keypoint_data, tmp_path):
+def test_the_base_package_runs_with_no_torch_no_opencv_and_no_network(
+    base_install, keypoint_bundle, keypoint_data, tmp_path
+):
     assert all(run([base_install / "python", "-c", f"import {name}"], tmp_path).returncode for name in ("torch", "cv2"))
     done = run([base_install / "gestlet", "run", "starter", SAMPLE, "--json"], tmp_path)
     assert [json.loads(line)["label"] for line in done.stdout.splitlines()] == ["left", "right", "up", "down", "circle"]
@@ -38,7 +42,11 @@ def test_the_base_package_runs_with_no_torch_no_opencv_and_no_network(base_insta
 
 
 def test_a_missing_extra_is_one_message(base_install, video_data, hands_bundle, tmp_path):
-    cases = {"train": ["train", video_data, "-o", "x.gestlet"], "camera": ["run", "starter", 0], "keypoints": ["run", hands_bundle, SAMPLE]}
+    cases = {
+        "train": ["train", video_data, "-o", "x.gestlet"],
+        "camera": ["run", "starter", 0],
+        "keypoints": ["run", hands_bundle, SAMPLE],
+    }
     for extra, arguments in cases.items():
         done = run([base_install / "gestlet", *arguments], tmp_path)
         assert (done.returncode, len(done.stderr.splitlines())) == (2, 1) and f"[{extra}]" in done.stderr
@@ -61,9 +69,26 @@ def test_a_traced_run_connects_nowhere_and_writes_only_where_it_should(job, requ
         data = made.video_folder(tmp_path / "data", people=1, takes=1)
         arguments, allowed = ["train", data, "-o", out / "x.gestlet", "--epochs", 1], (cache, out, temporary)
     else:
-        arguments, allowed = ["run", "starter" if job == "video" else request.getfixturevalue("hands_bundle"), SAMPLE], (cache,)
-    trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-o", tmp_path / "trace", "-e", "trace=connect,sendto,sendmsg,sendmmsg,openat,creat,mkdir"]
-    subprocess.run(offline([*trace, *COMMAND, *arguments]), env=environment | {"PYTHONDONTWRITEBYTECODE": "1"}, cwd=home, check=True)
+        arguments, allowed = (
+            ["run", "starter" if job == "video" else request.getfixturevalue("hands_bundle"), SAMPLE],
+            (cache,),
+        )
+    trace = [
+        "strace",
+        "-f",
+        "--seccomp-bpf",
+        "-qq",
+        "-o",
+        tmp_path / "trace",
+        "-e",
+        "trace=connect,sendto,sendmsg,sendmmsg,openat,creat,mkdir",
+    ]
+    subprocess.run(
+        offline([*trace, *COMMAND, *arguments]),
+        env=environment | {"PYTHONDONTWRITEBYTECODE": "1"},
+        cwd=home,
+        check=True,
+    )
     calls = (tmp_path / "trace").read_text()
     assert "manifest.json" in calls and "AF_INET" not in calls
     written = re.findall(r'(?:mkdir\(|creat\(|openat\(\w+, (?=.*O_(?:WRONLY|RDWR|CREAT)))"([^"]+)"', calls)

@@ -1,12 +1,11 @@
 import itertools
 from types import SimpleNamespace
 
-import made
 import numpy as np
 import pytest
 import torch
-from support import fired, gestlet_lines, refusal, results, scores
 
+import made
 from gestlet import InputError, Recognizer
 from gestlet.inputs import KeypointInput
 from gestlet.keypoints import conform, from_mediapipe
@@ -16,6 +15,7 @@ from gestlet_export.capture import torch_engine
 from gestlet_training.models.pose_transformer import PoseTransformer
 from gestlet_training.playing import player
 from gestlet_training.settings import KEYPOINT_MODELS, SWITCHES
+from support import fired, gestlet_lines, refusal, results, scores
 
 ORDER = ["left", "circle", "right"]
 
@@ -49,7 +49,10 @@ def test_a_mirrored_skeleton_gives_the_same_scores_when_declared(keypoint_bundle
 
 def test_lost_frames_still_give_the_events(keypoint_bundle, stream):
     lost = np.random.default_rng(0).random(len(stream)) < 0.3
-    assert fired(keypoint_bundle, [(None if gone else points, t) for gone, (points, t) in zip(lost, stream, strict=True)]) == ORDER
+    assert (
+        fired(keypoint_bundle, [(None if gone else points, t) for gone, (points, t) in zip(lost, stream, strict=True)])
+        == ORDER
+    )
 
 
 @pytest.mark.parametrize("nobody", [None, np.full((25, 3), np.nan), np.full((25, 3), np.inf), np.zeros((25, 3))])
@@ -145,7 +148,9 @@ def test_each_switch_feeds_what_it_names():
     points, fed = torch.randn(1, 4, 25, 3), {}
     for switch in SWITCHES:
         model = PoseTransformer(BODY, 3, [switch]).eval()
-        model.project.register_forward_pre_hook(lambda _, given, switch=switch: fed.update({switch: given[0].reshape(4, 25, -1)}))
+        model.project.register_forward_pre_hook(
+            lambda _, given, switch=switch: fed.update({switch: given[0].reshape(4, 25, -1)})
+        )
         model(points, torch.ones(1, 4))[0, 0].backward()
         assert all(weight.grad is not None for weight in model.parameters())
     assert torch.allclose(fed["motion"][1:, :, 3:], 5 * points[0].diff(dim=0), atol=1e-5)

@@ -1,23 +1,23 @@
 """What a camera and a person do to a video model, for the starter and for one trained without `none` clips."""
 
 import gc
-from gestlet_export.capture import torch_engine
-from gestlet.stepper import Stepper
-from pathlib import Path
-from gestlet.tracking.colour import upright_rgb
-from gestlet.pixels import Layout
 import tracemalloc
+from pathlib import Path
 
 import cv2
-import made
 import numpy as np
 import pytest
-from support import fired, results, scores
 
+import made
 from gestlet import GestletError, InputError, Recognizer
+from gestlet.pixels import Layout
+from gestlet.stepper import Stepper
+from gestlet.tracking.colour import upright_rgb
+from gestlet_export.capture import torch_engine
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.playing import player
-from gestlet_training.rendering.scripts import Script, drawing
+from gestlet_training.rendering.scripts import repeated_script
+from support import fired, results, scores
 
 
 @pytest.fixture(scope="module", params=["starter", "trained"])
@@ -121,7 +121,10 @@ def converted(rgb, pixel_format, stride):
         return np.pad(plane, [(0, 0), (0, length - plane.shape[1]), (0, 0)][: plane.ndim], constant_values=231)
 
     if pixel_format not in ("nv12", "nv21", "i420"):
-        return padded(rgb if pixel_format == "rgb" else cv2.cvtColor(rgb, getattr(cv2, f"COLOR_RGB2{pixel_format.upper()}")), stride)
+        return padded(
+            rgb if pixel_format == "rgb" else cv2.cvtColor(rgb, getattr(cv2, f"COLOR_RGB2{pixel_format.upper()}")),
+            stride,
+        )
     luma, chroma = np.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420), [height])
     planes = chroma.reshape(2, height // 2, width // 2)
     if pixel_format == "i420":
@@ -166,15 +169,7 @@ def test_a_swipe_with_a_pause_fires_once(bundle):
 
 
 def swipes_and_returns(count, duration_s, seed):
-    poses = drawing(np.random.default_rng(seed), "left")
-    plan = Script([0], [poses[0]])
-    plan.rest(1)
-    for _ in range(count):
-        plan.perform(poses, np.linspace(0, duration_s, len(poses)), "left")
-        plan.rest(0.05)
-        plan.move(poses[0], duration_s)
-    plan.rest(1.5)
-    return made.filmed(plan, seed)
+    return made.filmed(repeated_script(np.random.default_rng(seed), "left", count, duration_s), seed)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -203,7 +198,6 @@ def test_reset_forgets_the_stream(swipe):
 
 
 def test_streaming_gives_the_scores_of_the_whole_clip(video_training):
-
 
     saved = Checkpoint.load(Path(video_training["checkpoint"]))
     whole = player(saved.network, saved.description.timing)(saved.stream[:200])

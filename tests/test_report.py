@@ -4,11 +4,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import gestlet, gestlet_json, gestlet_lines, refusal
 
 from gestlet.bundle import Bundle
 from gestlet_benchmarks import machine
 from gestlet_benchmarks.report.advice import advise
+from support import gestlet, gestlet_json, gestlet_lines, refusal
 
 
 class Page(html.parser.HTMLParser):
@@ -28,7 +28,15 @@ class Page(html.parser.HTMLParser):
 def test_training_writes_one_self_contained_page_outside_the_bundle(video_training):
     page = Page(video_training["report"])
     assert Path(video_training["report"]).parent == Path(video_training["bundle"]).parent
-    headings = ("Advice", "By class", "By person", "Confusion", "chosen threshold", "The worst clips", "What the model is fed")
+    headings = (
+        "Advice",
+        "By class",
+        "By person",
+        "Confusion",
+        "chosen threshold",
+        "The worst clips",
+        "What the model is fed",
+    )
     assert all(heading in page.text for heading in headings)
     assert page.links and all(link.startswith("data:image/png") for link in page.links) and "script" not in page.tags
 
@@ -51,7 +59,7 @@ def test_confused_classes_are_named_in_the_advice():
         "confusion": {"tick": {"tick": 3, "caret": 2}, "caret": {"caret": 4, "tick": 1}},
         "per_class": {"tick": {"detection_rate": 0.5}, "caret": {"detection_rate": 1.0}},
         "per_person": {},
-        **{"clips": 10, "gestures": 10, "accuracy": 0.7, "false_per_gesture": 0.3, "false_events": 3},
+        "clips": 10, "gestures": 10, "accuracy": 0.7, "false_per_gesture": 0.3, "false_events": 3,
     }
     advice = advise(summary, Bundle.open("starter").manifest.description)
     assert advice[0] == "“caret” and “tick” are confused (3 of the clips): record more of both."
@@ -68,13 +76,17 @@ def test_benchmarks_report_every_stage_and_can_be_compared(keypoint_bundle, tmp_
         result = gestlet_json("benchmark", *arguments, "--seconds", 2, "--sustain", 0.3)
         measured = result["formats"]["onnx"]
         assert {"clock", stage, "trigger", "push"} <= set(measured["stages"]) and measured["checks_passed"]
-        assert all(0 < times["median_ms"] <= times["p95_ms"] <= times["p99_ms"] for times in measured["stages"].values())
+        assert all(
+            0 < times["median_ms"] <= times["p95_ms"] <= times["p99_ms"] for times in measured["stages"].values()
+        )
         assert min(measured[key] for key in ("cpu_ms_per_s", "memory_mb", "startup_s", "size_bytes")) > 0
         (tmp_path / f"{name}.json").write_text(json.dumps(result))
     table = gestlet("benchmark", "--compare", tmp_path / "a.json", tmp_path / "b.json").stdout
     assert any("hyperframe-sequence" in line and "pose-stream" in line for line in table.splitlines())
     (tmp_path / "b.json").write_text("{}")
-    assert "b.json is not a benchmark result" in refusal("benchmark", "--compare", tmp_path / "a.json", tmp_path / "b.json")
+    assert "b.json is not a benchmark result" in refusal(
+        "benchmark", "--compare", tmp_path / "a.json", tmp_path / "b.json"
+    )
 
 
 @pytest.mark.skipif(machine.is_raspberry_pi(), reason="this is a Pi")
@@ -84,7 +96,11 @@ def test_a_pi_benchmark_elsewhere_names_the_two_ways():
 
 
 def test_on_a_pi_the_board_temperature_and_throttling_are_reported(tmp_path, monkeypatch):
-    for name, text in {"model": "Raspberry Pi 5 Model B\0", "temp": "61500\n", "vcgencmd": "#!/bin/sh\necho throttled=0x50005"}.items():
+    for name, text in {
+        "model": "Raspberry Pi 5 Model B\0",
+        "temp": "61500\n",
+        "vcgencmd": "#!/bin/sh\necho throttled=0x50005",
+    }.items():
         (tmp_path / name).write_text(text)
     (tmp_path / "vcgencmd").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")

@@ -9,14 +9,14 @@ from fractions import Fraction
 
 import av
 import cv2
-import made
 import numpy as np
 import pytest
-from support import RECORDINGS, gestlet_lines, needs_recordings, refusal
 
 import gestlet
+import made
 from gestlet import Frame, InputError
 from gestlet.sources import newest
+from support import RECORDINGS, gestlet_lines, needs_recordings, refusal
 
 
 def encode(path, pictures, *, rotation=0, aspect=None, options=None):
@@ -172,7 +172,9 @@ class FakePicamera2:
         return [array], {"SensorTimestamp": self.time_ns}
 
 
-@pytest.mark.parametrize(("gray", "expected"), [(False, np.full((240, 320, 3), (200, 90, 10))), (True, np.full((240, 320), 114))])
+@pytest.mark.parametrize(
+    ("gray", "expected"), [(False, np.full((240, 320, 3), (200, 90, 10))), (True, np.full((240, 320), 114))]
+)
 def test_the_ribbon_camera_has_the_right_byte_order_and_stride(monkeypatch, gray, expected):
     monkeypatch.setitem(sys.modules, "picamera2", types.SimpleNamespace(Picamera2=FakePicamera2))
     FakePicamera2.closed = False

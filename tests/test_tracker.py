@@ -5,11 +5,10 @@ import subprocess
 import threading
 import zipfile
 
-import made
 import numpy as np
 import pytest
-from support import RECORDINGS, ROOT, gestlet, gestlet_json, gestlet_lines, needs_recordings, offline
 
+import made
 from gestlet import GestletError, Recognizer
 from gestlet.inputs import Tracking
 from gestlet.tracking import Tracker, model_files
@@ -18,6 +17,7 @@ from gestlet.tracking.model_files import BODY_MODEL, HAND_MODEL, fetch_model
 from gestlet.tracking.nets import Detection, Net, body_nets, whole_picture
 from gestlet_benchmarks.peers.agreement import compare_tracker
 from gestlet_benchmarks.peers.mediapipe_peer import MediaPipePeer
+from support import RECORDINGS, ROOT, gestlet, gestlet_json, gestlet_lines, needs_recordings, offline
 
 MEDIAPIPE = ROOT / ".venv-mediapipe/bin/python"
 
@@ -124,7 +124,9 @@ def peer():
 
 
 @needs_recordings
-@pytest.mark.parametrize(("clip", "hands"), [("signers/yes.mkv", 0), ("signers/yes.mkv", 2), ("air-draw/train/up/s16_1.mp4", 1)])
+@pytest.mark.parametrize(
+    ("clip", "hands"), [("signers/yes.mkv", 0), ("signers/yes.mkv", 2), ("air-draw/train/up/s16_1.mp4", 1)]
+)
 def test_points_agree_with_mediapipe(peer, clip, hands):
     figures = compare_tracker(peer, [RECORDINGS / clip], hands)
     assert figures["median_distance"] < 0.03 and figures["found"] > figures["found_by_mediapipe"] - 0.1
@@ -139,7 +141,9 @@ def test_googles_package_gives_the_same_points_when_chosen(peer, hands_bundle):
     )
     clip = RECORDINGS / "air-draw/train/right/s13_1.mp4"
     theirs = subprocess.run(offline([MEDIAPIPE, "-c", program, hands_bundle, clip]), capture_output=True, check=True)
-    assert np.abs(Recognizer.load(hands_bundle).read(clip).data[10].ravel() - np.float32(theirs.stdout.split())).mean() < 5
+    assert (
+        np.abs(Recognizer.load(hands_bundle).read(clip).data[10].ravel() - np.float32(theirs.stdout.split())).mean() < 5
+    )
 
 
 @needs_recordings
@@ -148,7 +152,9 @@ def test_video_trains_through_the_tracker_and_runs_without_the_models_folder(tmp
         (tmp_path / "data" / label).mkdir(parents=True)
         for name in ("s11_1.mp4", "s13_1.mp4", "s1_2.mp4"):
             (tmp_path / "data" / label / name).symlink_to(RECORDINGS / "air-draw/train" / label / name)
-    trained = gestlet_json("train", tmp_path / "data", "-o", tmp_path / "x.gestlet", "--input", "hands", "--epochs", 400)
+    trained = gestlet_json(
+        "train", tmp_path / "data", "-o", tmp_path / "x.gestlet", "--input", "hands", "--epochs", 400
+    )
     assert trained["description"]["input"]["tracking"] == {"body": False, "hands": 1}
     monkeypatch.setenv("GESTLET_MODELS", str(tmp_path / "nowhere"))
     clip = tmp_path / "data/right/s13_1.mp4"
@@ -158,7 +164,10 @@ def test_video_trains_through_the_tracker_and_runs_without_the_models_folder(tmp
 
 def test_clips_with_nobody_in_them_are_named(tmp_path):
     for index, label in enumerate(("left", "right")):
-        made.save_video(tmp_path / f"data/{label}/a_1.mp4", [(np.full((48, 64, 3), 50 * index, np.uint8), at / 30) for at in range(9)])
+        made.save_video(
+            tmp_path / f"data/{label}/a_1.mp4",
+            [(np.full((48, 64, 3), 50 * index, np.uint8), at / 30) for at in range(9)],
+        )
     done = gestlet("train", tmp_path / "data", "-o", tmp_path / "x.gestlet", "--input", "body+hands")
     assert done.returncode == 2 and "no keypoints were found" in done.stderr and "No usable clip" in done.stderr
     assert len(Tracking(body=True, hands=2).skeleton) == 67

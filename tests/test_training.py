@@ -2,11 +2,10 @@ import itertools
 import shutil
 from pathlib import Path
 
-import made
 import numpy as np
 import pytest
-from support import contents, fired, gestlet, gestlet_json, gestlet_lines, refusal
 
+import made
 from gestlet.clips import Clip
 from gestlet.data.dataset import Item, list_dataset
 from gestlet.inputs import VideoInput
@@ -16,6 +15,7 @@ from gestlet_training import fitting, frame_cache, training
 from gestlet_training.plan import choose_timing, split_takes
 from gestlet_training.settings import Settings
 from gestlet_training.takes import Take, load_material
+from support import contents, fired, gestlet, gestlet_json, gestlet_lines, refusal
 
 
 def test_a_video_model_names_clips_of_new_scenes(video_training, tmp_path):
@@ -46,14 +46,22 @@ def test_copies_and_stills_are_named_and_left_out(keypoint_data, tmp_path):
 
 def takes(names, duration_s=1.0):
     return [
-        Take(item=Item(path=Path(label, name), label=label), digest="", open=None, duration_s=duration_s, spans=(Span(label, 0, duration_s),))
+        Take(
+            item=Item(path=Path(label, name), label=label),
+            digest="",
+            open=None,
+            duration_s=duration_s,
+            spans=(Span(label, 0, duration_s),),
+        )
         for label in ("a", "b")
         for name in names
     ]
 
 
 def test_whole_people_are_held_out():
-    split = split_takes(takes([f"{person}_{take}" for person in "abcde" for take in range(4)]), np.random.default_rng(0))
+    split = split_takes(
+        takes([f"{person}_{take}" for person in "abcde" for take in range(4)]), np.random.default_rng(0)
+    )
     people = [{take.item.group for take in part} for part in (split.fitted, split.held_out)]
     assert [len(part) for part in people] == [4, 1] and not people[0] & people[1]
     assert len(split.reserved) == 2 and set(split.reserved) < set(split.held_out)
@@ -109,7 +117,10 @@ def test_recordings_train_as_easily_as_clips(tmp_path):
         plan = made.script(order[person:] + order[:person], person)
         made.save_keypoints(tmp_path / f"data/p{person}_1.npz", made.skeletons(plan, person))
         labels = order[person:] + order[:person]
-        rows += [f"p{person}_1.npz;{label};{span.start_s:.2f};{span.end_s:.2f}".replace(".", ",").replace(",npz", ".npz") for label, span in zip(labels, plan.spans, strict=True)]
+        rows += [
+            f"p{person}_1.npz;{label};{span.start_s:.2f};{span.end_s:.2f}".replace(".", ",").replace(",npz", ".npz")
+            for label, span in zip(labels, plan.spans, strict=True)
+        ]
     (tmp_path / "data/events.csv").write_text("\n".join(rows), encoding="utf-8-sig")
     trained = gestlet_json("train", tmp_path / "data", "-o", tmp_path / "x.gestlet", "--epochs", 200)
     assert fired(trained["bundle"], made.skeletons(made.script(order, 9), 9)) == order
@@ -124,7 +135,9 @@ def test_padded_arrays_train_directly(tmp_path):
         clip = [pose for pose, _ in made.skeletons(made.script([label], row, 0.6 + row / 40, 0.2), row)]
         points[row, : len(clip)], mask[row, : len(clip)] = clip, True
     np.savez(tmp_path / "all.npz", points=points, mask=mask, labels=labels)
-    trained = gestlet_json("train", tmp_path / "all.npz", "-o", tmp_path / "x.gestlet", "--model", "pose-base", "--epochs", 120)
+    trained = gestlet_json(
+        "train", tmp_path / "all.npz", "-o", tmp_path / "x.gestlet", "--model", "pose-base", "--epochs", 120
+    )
     assert gestlet_json("evaluate", trained["bundle"], tmp_path / "all.npz")["accuracy"] >= 0.9
 
 

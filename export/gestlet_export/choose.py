@@ -64,7 +64,7 @@ class Chooser:
         """`precision` is auto, float, or one by name."""
         usual = load_format(name).FLOAT
         if precision == "int8":
-            return _passed(self._recovered(self._write(name, "int8", self._int8)))
+            return _passed(self._recovered(name, self._write(name, "int8", self._int8)))
         plain = self._write(name, usual if precision in ("auto", "float") else precision, self._float)
         if precision != "auto":
             return _passed(plain)
@@ -77,14 +77,14 @@ class Chooser:
         plain, speed = replace(plain, step_ms=plain_ms), f"{plain_ms / small_ms:.1f}× as fast"
         if plain_ms < _FASTER * small_ms:
             return replace(plain, reason=f"int8 is only {speed}")
-        if (small := self._recovered(small)).fault:
+        if (small := self._recovered(name, small)).fault:
             return replace(plain, reason=f"int8 failed: {small.fault}")
         return replace(small, step_ms=small_ms, reason=f"int8 is {speed} as {usual}, and as accurate")
 
-    def _recovered(self, small: Candidate) -> Candidate:
+    def _recovered(self, name: str, small: Candidate) -> Candidate:
         if not small.fault:
             return small
-        tuned = self._write(small.format, "int8", self._tuned_int8, "tuned")
+        tuned = self._write(name, "int8", self._tuned_int8, "tuned")
         return replace(tuned, verified=f"{tuned.verified}, after quantisation-aware fine-tuning")
 
     def _write(self, name: str, precision: str, graph: GraphModule, tag: str = "") -> Candidate:
@@ -95,7 +95,7 @@ class Chooser:
         engine, how, timed = target.runner(path)
         got = verify.answers(engine, self._job)
         return Candidate(
-            format=name,
+            format=name.partition("-")[0],
             precision=precision,
             path=path,
             engine=engine,

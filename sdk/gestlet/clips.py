@@ -14,6 +14,9 @@ from gestlet.stepper import Play
 MAX_CLIP_S = 300
 """Longer files are recordings, for `run` or for training with an events.csv."""
 
+CLIP_TAIL_S = 0.3
+"""For how long after a gesture its steps still count towards its name."""
+
 _SPEEDS = (0.8, 1, 1.25)
 _CHANGE_S = 0.1
 
@@ -68,19 +71,19 @@ def clip_speed(duration_s: float, timing: Timing, pull: float = 0.5) -> float:
 
 
 def classify_clip(clip: Clip, play: Play, description: Description) -> Classification:
-    """Play the clip's movement at three speeds, and average what the model says as each one ends."""
+    """Play the clip's movement at three speeds, and average the logarithms of all its steps' clip scores."""
     timing = description.timing
     start_s, end_s = clip.active_span()
-    after = 1 + int(0.25 / timing.step_s)
+    after = 1 + int((CLIP_TAIL_S - 0.05) / timing.step_s)
     votes = []
     for factor in _SPEEDS:
         spacing_s = timing.interval_s * factor * clip_speed(end_s - start_s, timing)
         steps = int(np.ceil((end_s - start_s) / (spacing_s * timing.hop))) + after + 1
         back = np.arange(timing.frames + timing.hop * (steps - 1))[::-1] - (after - 0.5) * timing.hop
         played = play(clip.ticks(clip.nearest(end_s - back * spacing_s)))
-        votes += [step.clip_scores for step in played[-after:]]
+        votes += [np.mean([np.log(step.clip_scores + 1e-12) for step in played[1:]], 0)]
     first = 0 if description.has_none_clips else 1
-    mean = np.mean(votes, 0)[first:] + 1e-12
+    mean = np.exp(np.mean(votes, 0)[first:])
     scores = dict(zip(description.labels[first:], (mean / mean.sum()).tolist(), strict=True))
     label = max(scores, key=scores.__getitem__)
     return Classification(label=label, score=scores[label], scores=scores)

@@ -15,7 +15,7 @@ class Step(NamedTuple):
     scores: Array
     """The probability that each label should fire now."""
     clip_scores: Array
-    """The probability of each label, if a trimmed clip ended here."""
+    """This step's vote on which gesture is under way, as probabilities."""
     ago_s: Array
     """How long ago the gesture started, and ended."""
 

@@ -33,8 +33,16 @@ other_apt() {  # other_apt SUITE ARGUMENTS...: apt-get for another Debian releas
 packages() {
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends debian-archive-keyring mmdebstrap \
-        openssh-client openssh-server adb aapt apksigner zipalign iproute2 default-jdk-headless libandroid-json-org-java \
+        openssh-client libwrap0 adb aapt apksigner zipalign iproute2 default-jdk-headless libandroid-json-org-java \
         gcc libc6-dev procps zip
+}
+
+x86() {  # unpacked, not installed, so that no sshd starts on this machine
+    mkdir x86 && cd x86
+    apt-get download openssh-server qemu-user
+    for package in *.deb; do dpkg -x "$package" .; done
+    apt-get install -y --no-install-recommends libcapstone4 libnuma1 liburing2 libglib2.0-0
+    id sshd || useradd --system --no-create-home --shell /usr/sbin/nologin sshd
 }
 
 conda() { micromamba create -y -p "$tools/conda" -c conda-forge kotlin=2.3 qemu-execve-aarch64=10; }
@@ -83,5 +91,5 @@ ort() {  # ONNX Runtime's Java API and C header, from Debian's source, against t
 }
 
 # System packages do not live in the folder, so look for one instead of trusting the mark.
-command -v mmdebstrap > /dev/null || rm -f packages.done
-for name in packages conda arm wheels counter trixie android ort; do step "$name"; done
+command -v mmdebstrap > /dev/null || rm -f packages.done x86.done
+for name in packages x86 conda arm wheels counter trixie android ort; do step "$name"; done

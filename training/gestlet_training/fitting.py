@@ -103,8 +103,8 @@ def _prepare(network: Network, description: Description, takes: Sequence[Take]) 
 
 
 def _focus(batch: Batch) -> Tensor:
-    """Two steps of each stream: one just after its gesture, if it has one, and one anywhere."""
+    """Two steps of each stream: one at its gesture's end, if it has one, and one anywhere."""
     draws = torch.rand(2, len(batch.fire))
-    draws[0] += (batch.clip >= 0) & ~batch.optional
+    draws[0] += (batch.fire > 0) & ~batch.optional
     best = torch.stack([part.argmax(1) for part in draws.split(batch.lengths, 1)])
     return (best + torch.tensor([0, *batch.lengths[:-1]]).cumsum(0)[:, None]).flatten()

@@ -13,9 +13,14 @@ struct Benchmark {
 
     private static let (width, height, rate) = (640, 480, 30.0)
 
-    private let frames = (0..<30).map { index -> [UInt8] in
-        let left = Int(290 + 220 * sin(Double(index) / 15 * .pi))
-        return (0..<width * height).map { at -> UInt8 in at / width > 180 && (left..<left + 60).contains(at % width) ? 200 : UInt8(40 + at % 61) }
+    private let frames = (0..<30).map(movingBar)
+
+    private static func movingBar(_ index: Int) -> [UInt8] {
+        let phase = Double(index) / 15 * Double.pi
+        let left = Int(290 + 220 * sin(phase))
+        var frame = (0..<width * height).map { (at: Int) in UInt8(40 + at % 61) }
+        for row in 180..<height { for column in left..<left + 60 { frame[row * width + column] = 200 } }
+        return frame
     }
 
     func run(facts: [String: Any], seconds: Double, sustainS: Double) throws -> Data {

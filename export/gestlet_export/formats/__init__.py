@@ -30,7 +30,7 @@ class Format(Protocol):
 
 
 def load_format(name: str) -> Format:
-    module: Format = importlib.import_module(f"gestlet_export.formats.{name}")
+    module: Format = importlib.import_module(f"gestlet_export.formats.{name.replace('-', '_')}")
     return module
 
 

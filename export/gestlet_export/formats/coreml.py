@@ -22,7 +22,7 @@ _MEANINGS = (
     "One step: grey frames from 0 to 255, or joints with their presence.",
     "The state: zeros at first, and then the last next_past.",
     "The probability that each label should fire now.",
-    "The probability of each label, if a trimmed clip ended here.",
+    "This step's vote on which gesture is under way, as probabilities.",
     "Seconds since the gesture's start and end.",
     "The state for the next step.",
 )

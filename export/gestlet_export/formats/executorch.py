@@ -1,5 +1,6 @@
 """ExecuTorch, with the XNNPACK delegate."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
@@ -18,10 +19,13 @@ def made_with() -> str:
     return runtime.version()
 
 
-def lower(graph: GraphModule, description: Description, precision: str, path: Path) -> None:
+def lower(
+    graph: GraphModule, description: Description, precision: str, path: Path, first: Sequence[object] = ()
+) -> None:
+    """`first` holds partitioners that take their pick before XNNPACK's."""
     edge = to_edge_transform_and_lower(
         program(graph, description),
-        partitioner=[XnnpackPartitioner()],
+        partitioner=[*first, XnnpackPartitioner()],
         compile_config=EdgeCompileConfig(_check_ir_validity=False),
     )
     path.write_bytes(edge.to_executorch().buffer)

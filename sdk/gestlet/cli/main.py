@@ -1,6 +1,7 @@
 """Gathers the verbs, and turns a user's mistake into one message and exit code 2."""
 
 import errno
+import io
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -43,6 +44,8 @@ def build_app(verb: str) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label must not crash a console that lacks its letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app(next(iter(arguments), ""))(arguments, prog_name="gestlet")
     except GestletError as error:

@@ -155,10 +155,10 @@ def _check_labels(items: list[Item]) -> None:
     for item in items:
         named = [(item.label, str(item.path.parent))] if item.label else [(r.span.label, r.where) for r in item.rows]
         for label, where in named:
-            if spellings.setdefault(label.casefold(), label) != label:
+            key = unicodedata.normalize("NFKC", label).casefold().rstrip(".") or label
+            if spellings.setdefault(key, label) != label:
                 raise InputError(
-                    f"{where} has the label {label!r}, and elsewhere it is "
-                    f"{spellings[label.casefold()]!r}. Spell them alike."
+                    f"{where} has the label {label!r}, and elsewhere it is {spellings[key]!r}. Spell them alike."
                 )
     if len(spellings) >= MAX_LABELS:
         raise InputError(

@@ -14,6 +14,9 @@ COLUMNS = ("file", "label", "start_s", "end_s")
 MAX_BYTES = 32 << 20
 
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?\+?(\d+\.?\d*(?:e[+-]?\d{1,2})?|\.\d+) ?s?", re.IGNORECASE)
+# Thousands are grouped beyond doubt where another mark gives the decimals, or where the mark is a space.
+_GROUPED = re.compile(r"\d{1,3}([,. '])\d{3}(?:(?!\1)[,.]\d+|(?<= \d{3}))")
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")  # colour codes and controls
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +29,7 @@ class Row:
 
 def clean_label(text: str) -> str:
     """One spelling for what looks the same: macOS and Windows store accents differently."""
-    label = " ".join(unicodedata.normalize("NFC", text).split())
+    label = " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", text)).split())
     return NONE if label.casefold() == NONE else label
 
 
@@ -43,7 +46,7 @@ def read_events(path: Path) -> list[Row]:
     return [
         _row(cells, names, delimiter, f"{path}, line {line}")
         for line, cells in table
-        if any(cells) and _names(cells) != names
+        if any(cells) and cells != ["```"] and _names(cells) != names
     ]
 
 
@@ -80,7 +83,10 @@ def _row(cells: list[str], names: list[str], delimiter: str, where: str) -> Row:
 def _seconds(text: str, delimiter: str, where: str) -> float:
     if delimiter == "," and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise InputError(f"{where} is {text!r}, whose comma may mark decimals or thousands. Write it with a point.")
-    match = _TIME.fullmatch(text.replace(",", "."))
+    plain = unicodedata.normalize("NFKC", text)
+    if grouped := _GROUPED.fullmatch(plain):
+        plain = plain.replace(grouped[1], "")
+    match = _TIME.fullmatch(plain.replace(",", "."))
     if not match or (match[2] and float(match[3]) >= 60):
         raise InputError(f"{where} is {text!r}, which is not a time. Write seconds (62.5) or minutes too (1:02.5).")
     hours, minutes, seconds = (float(part or 0) for part in match.groups())

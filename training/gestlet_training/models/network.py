@@ -21,7 +21,7 @@ class Reading:
 
 
 class Readout(nn.Module):
-    """Answers three questions at each step: fire now? which gesture was this clip? how long ago was it?"""
+    """Answers three questions at each step: fire now? which gesture is this? how long ago was it?"""
 
     def __init__(self, width: int, classes: int, dropout: float) -> None:
         super().__init__()

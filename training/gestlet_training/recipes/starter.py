@@ -16,6 +16,7 @@ from safetensors.torch import load_file
 
 from gestlet.bundle import STARTER
 from gestlet.clips import Clip
+from gestlet.engines import BACKENDS
 from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
 from gestlet.spans import NONE
@@ -33,6 +34,7 @@ from gestlet_training.validation import choose_trigger, score_stream
 
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
+_FALSE_COST = 6  # real life has far more to ignore, and fewer gestures, than the rendered streams
 _GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {label: label for label in LABELS[2:]}
 # Diagonals, and polygons that a sloppy circle could be, are neither taught nor forbidden.
 _OTHERS = [
@@ -42,10 +44,14 @@ _OTHERS = [
 
 def starter_stream(rng: Generator) -> Stream:
     kind = rng.random()
-    if kind < 0.28:
-        return rendered_stream(rng, scripts.idle_script(rng) if kind < 0.06 else None, TIMING, 3)
-    name = str(rng.choice(_OTHERS if kind < 0.38 else list(_GESTURES)))
-    stream = rendered_stream(rng, scripts.natural_script(rng, name), TIMING)
+    if kind < 0.38:
+        return rendered_stream(rng, scripts.idle_script(rng) if kind < 0.04 else None, TIMING, 2.8)
+    name = str(rng.choice(_OTHERS if kind < 0.45 else LABELS[2:] if kind < 0.6 else list(_GESTURES)))
+    if 0.45 <= kind < 0.6:
+        script = scripts.repeated_script(rng, name, int(rng.integers(1, 4)), rng.uniform(0.22, 0.55), rest_s=0.4)
+    else:
+        script = scripts.natural_script(rng, name)
+    stream = rendered_stream(rng, script, TIMING)
     return replace(stream, spans=[replace(span, label=_GESTURES.get(name, NONE)) for span in stream.spans])
 
 
@@ -64,13 +70,15 @@ def _pretrained() -> Network:
 def main(
     output: Annotated[Path, typer.Option("--output", "-o")] = STARTER,
     checkpoint: Path = Path("starter.checkpoint"),
-    updates: int = 3000,
+    updates: int = 2600,
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)
     *_, network = fit_rendered(_pretrained(), RenderedBatches(starter_stream, list(LABELS), seed), updates, 1.2e-3)
     rng, play = np.random.default_rng(seed), player(network, TIMING)
-    trigger = choose_trigger([score_stream(starter_stream(rng), play, TIMING) for _ in range(1000)], LABELS, TIMING)
+    trigger = choose_trigger(
+        [score_stream(starter_stream(rng), play, TIMING) for _ in range(600)], LABELS, TIMING, _FALSE_COST
+    )
     streams = [starter_stream(rng) for _ in range(150)]
     singles = [stream for stream in streams[40:] if len(stream.spans) == 1 and stream.spans[0].label != NONE]
     saved = Checkpoint(
@@ -91,7 +99,7 @@ def main(
         tracker_models={},
     )
     saved.save(checkpoint)
-    typer.echo(export_bundle(saved.job(), output), err=True)
+    typer.echo(export_bundle(saved.job(), output, BACKENDS), err=True)
 
 
 def _trimmed(stream: Stream) -> tuple[str, Clip]:

@@ -99,7 +99,11 @@ class Person:
         self._lower = self._upper if rng.random() < 0.5 else sprites.limb(rng, textures.skin(rng, 64, 24, tone))
         self._hanging = sprites.hand(int(rng.integers(99)), tone, np.full(5, 0.6), forearm=False)
         self._nod = wander(rng, times_s, rng.uniform(0.8, 3)) * rng.uniform(0, 0.12)
-        self._fidget = wander(rng, times_s, 2) * rng.uniform(0, 0.2) + rng.choice([0, 0, rng.uniform(0, 2)])
+        self._fidget = wander(rng, times_s, 3) * rng.uniform(0, 0.2 if script else 0.9) + rng.choice(
+            [0, 0, rng.uniform(0, 2)]
+        )
+        self._breadth = rng.uniform(0.8, 1.1) if script else rng.uniform(0.35, 1.1)  # less when seen from the side
+        self._knees = np.array([-1, 1]) if rng.random() < 0.4 else np.full(2, rng.choice([-1, 1]))
         self._side = int(rng.choice([-1, 1]))
         self.hand = Hand(rng, script, times_s, tone, forearm=False) if script else None
         if self.hand:
@@ -114,17 +118,18 @@ class Person:
         neck, unit = complex(stance.neck[index] + shift), float(stance.unit[index])
         crouch, stride = float(stance.crouch[index]), float(stance.stride[index])
         down = 1j * cmath.exp(1j * stance.lean[index]) * unit
-        right = down * -1j
+        right = down * -1j * self._breadth
+        down *= 1 - 0.3 * crouch  # a trunk that leans towards the camera looks shorter
 
         def bar(sprite: Sprite, start: complex, end: complex, width: float) -> None:
             paint(frame, sprite, start, end, girth=width * unit / 16)
 
-        for side in (-1, 1):
+        for side, out in zip((-1, 1), self._knees, strict=True):
             hip = neck + 2.5 * down + 0.38 * side * right
-            knee = hip + 1.8j * unit * cmath.exp(1j * side * (stride - 1.1 * crouch))
+            knee = hip + 1.8j * unit * cmath.exp(1j * (side * stride - 1.1 * out * crouch))
             bar(self._leg, hip, knee, 0.75)
-            bar(self._leg, knee, knee + 1.8j * unit * cmath.exp(1j * side * (0.6 * stride + crouch)), 0.55)
-        paint(frame, self._torso, neck, neck + 2.6 * down)
+            bar(self._leg, knee, knee + 1.8j * unit * cmath.exp(1j * (0.6 * side * stride + out * crouch)), 0.55)
+        paint(frame, self._torso, neck, neck + 2.6 * down, girth=self._breadth * unit / 29)
         paint(frame, self._head, neck - 1.15 * down + self._nod[index] * unit, neck + 0.1 * down)
         for side in (-self._side, self._side):
             shoulder = neck + 0.4 * down + 0.85 * side * right
@@ -171,9 +176,10 @@ def passing(rng: Generator, times_s: Array, size: complex) -> Stance:
 
 def stooping(rng: Generator, times_s: Array, size: complex) -> Stance:
     """Someone who sits, squats, bends or lies down, or gets up again."""
-    base = standing(rng, times_s, size, rng.uniform(3.5, 12), 0.1)
-    phase = (times_s - rng.uniform(0, 1)).clip(0) / rng.uniform(0.6, 2)
-    low = 0.5 + 0.5 * rng.choice([-1, 1]) * np.cos(math.pi * phase.clip(0, rng.choice([1, 2])))
-    crouch, lean = low * rng.uniform(0, 1.15), low * rng.choice([0, 1]) * rng.uniform(-1.5, 1.5)
-    neck = base.neck + base.unit * (2.5j * (1 - np.exp(1j * lean)) + 3.6j * (1 - np.cos(crouch)))
+    base = standing(rng, times_s, size, rng.uniform(4, 12), 0.2)
+    phase = (times_s - rng.uniform(0, 0.9)).clip(0) / rng.uniform(0.5, 1.8)
+    low = 0.5 + 0.5 * rng.choice([-1, 1]) * np.cos(math.pi * phase.clip(0, rng.choice([1, 1, 2])))
+    crouch, lean = low * rng.uniform(0.2, 1.45), low * rng.choice([0.2, 1]) * rng.uniform(-1.6, 1.6)
+    hips = 3.6j * (1 - np.cos(crouch)) + low * rng.normal(0, 0.8) + complex(rng.normal(0, 1), rng.uniform(-2, 0.5))
+    neck = base.neck + base.unit * (hips + 2.5j * (1 - (1 - 0.3 * crouch) * np.exp(1j * lean)))
     return Stance(neck, base.unit, lean, crouch, base.stride)

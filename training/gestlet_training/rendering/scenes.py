@@ -69,11 +69,11 @@ def _gesturing(
 
 def _bystanders(rng: Generator, times_s: Array, size: complex) -> list[Arm | Person]:
     cast: list[Arm | Person] = []
-    for _ in range(rng.choice(3, p=[0.25, 0.65, 0.1])):
+    for _ in range(rng.choice(3, p=[0.17, 0.75, 0.08])):
         kind = rng.random()
-        if kind < 0.5:
+        if kind < 0.35:
             stance = actors.passing(rng, times_s, size)
-        elif kind < 0.75:
+        elif kind < 0.83:
             stance = actors.stooping(rng, times_s, size)
         else:
             stance = actors.standing(rng, times_s, size, rng.uniform(1.6, 5), rng.uniform(0, 0.4))

@@ -69,6 +69,19 @@ def plain_script(rng: Generator, names: Sequence[str], duration_s: float, rest_s
     return script
 
 
+def repeated_script(rng: Generator, name: str, count: int, duration_s: float, rest_s: float = 1.2) -> Script:
+    """One gesture several times in a row, each followed by the hand's return at the same speed."""
+    poses = drawing(rng, name)
+    script = Script([0], [poses[0]])
+    script.rest(rest_s + rng.uniform(0, 0.2))
+    for _ in range(count):
+        script.perform(poses, np.linspace(0, duration_s, POINTS), name)
+        script.rest(0.06)
+        script.move(poses[0], duration_s)
+    script.rest(rest_s)
+    return script
+
+
 def natural_script(rng: Generator, name: str) -> Script:
     """The gesture `name` as people do it: at any speed, hesitant, repeated, or given up half-way."""
     poses = drawing(rng, name)

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from gestlet.arrays import Array
+from gestlet.clips import CLIP_TAIL_S
 from gestlet.clock import Timing
 from gestlet.spans import NONE, Span
 from gestlet.stepper import step_inputs, step_times
@@ -39,7 +40,7 @@ class Batch:
     optional: Tensor
     """True where `none` is as good an answer."""
     clip: Tensor
-    """The class of the gesture that has just ended, or -1."""
+    """The class of the gesture that is under way or has just ended, or -1."""
     ago: Tensor
     """Steps since the gesture's start and end."""
     hand: Tensor = field(default_factory=lambda: torch.empty(0))
@@ -66,7 +67,7 @@ def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> tuple[Arr
         hold_s = max(1.25 * timing.step_s, min(0.35, 0.4 * span.duration_s))
         begun = now_s > span.start_s - 0.1
         fire[begun], optional[begun], clip[begun] = 0, False, -1
-        clip[(done > 0.85) & (since_s < hold_s + 0.3)] = label
+        clip[(done > 0) & (since_s < CLIP_TAIL_S)] = label
         if span.label != NONE:
             near = (done > _MAY_FIRE) & (since_s < 2 * hold_s)
             fire[near] = label
@@ -76,14 +77,24 @@ def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> tuple[Arr
 
 
 def stream_loss(reading: Reading, batch: Batch) -> Tensor:
-    fire, optional, clip, ago = (column[reading.rows] for column in (batch.fire, batch.optional, batch.clip, batch.ago))
+    fire, optional, ago = (column[reading.rows] for column in (batch.fire, batch.optional, batch.ago))
     stream_logits, clip_logits, roots = split_outputs(reading.outputs)
     log_scores = stream_logits.log_softmax(1)
     right = log_scores.gather(1, fire[:, None])[:, 0]
     right = torch.where(optional, torch.logaddexp(right, log_scores[:, 0]), right)
-    gesture, ended = fire > 0, clip >= 0
+    gesture = fire > 0
     weights = 1 + 1.0 * (gesture & ~optional)
     firing = -(weights * (right + 0.01 * log_scores.mean(1))).sum() / weights.sum()
-    naming = functional.cross_entropy(clip_logits[ended], clip[ended], label_smoothing=0.1, reduction="sum")
     timing = functional.smooth_l1_loss(roots[gesture], (ago.sign() * ago.abs().sqrt())[gesture], reduction="sum")
-    return 2 * firing + naming / ended.sum().clamp_min(1) + 0.05 * timing / gesture.sum().clamp_min(1)
+    return 2 * firing + _naming_loss(clip_logits, reading.rows, batch) + 0.05 * timing / gesture.sum().clamp_min(1)
+
+
+def _naming_loss(logits: Tensor, rows: Tensor, batch: Batch) -> Tensor:
+    """The mean of a gesture's logits must name it, as in `classify`, even with some of its steps left out."""
+    starts = torch.diff(batch.clip, prepend=batch.clip.new_tensor([-2])) != 0
+    kept = (batch.clip[rows] >= 0) & (torch.rand(len(rows)) < 0.75)
+    gestures, members = (starts.cumsum(0) - 1)[rows][kept].unique(return_inverse=True)
+    shares = (torch.arange(len(gestures))[:, None] == members).float()
+    means = shares / shares.sum(1, keepdim=True) @ logits[kept]
+    total = functional.cross_entropy(means, batch.clip[starts][gestures], label_smoothing=0.1, reduction="sum")
+    return total / max(len(gestures), 1)

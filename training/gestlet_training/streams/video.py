@@ -39,7 +39,7 @@ class VideoViews:
         frames = np.empty((len(indices), size[1], size[0]), np.uint8)
         for frame, index, gone, shift in zip(frames, indices, away, shifts, strict=True):
             picture = exit_.moved(pictures.data[index], gone) if exit_ and gone else pictures.data[index]
-            moved = [*matrix, [0, 0, shift.real], [0, 0, shift.imag]]
+            moved = matrix + np.array([[0, 0, shift.real], [0, 0, shift.imag]])
             cv2.warpAffine(picture, moved, size, dst=frame, borderMode=cv2.BORDER_REPLICATE)
         return padded(camera_faults.expose(rng, frames, times_s))
 

@@ -6,6 +6,7 @@ import android.content.Intent
 import android.content.pm.PackageManager
 import android.graphics.SurfaceTexture
 import android.graphics.Typeface
+import android.view.Gravity
 import android.view.TextureView
 import android.widget.Button
 import android.widget.LinearLayout
@@ -37,7 +38,7 @@ class LiveActivity : Activity(), TextureView.SurfaceTextureListener {
         setContentView(
             LinearLayout(this).apply {
                 orientation = LinearLayout.VERTICAL
-                gravity = android.view.Gravity.CENTER_HORIZONTAL
+                setGravity(Gravity.CENTER_HORIZONTAL)
                 fitsSystemWindows = true
                 keepScreenOn = true
                 addView(preview, height * 3 / 4, height)

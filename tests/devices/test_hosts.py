@@ -1,0 +1,159 @@
+"""The Kotlin and Swift hosts, on this machine, against the conformance vectors and against Python."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import made
+from gestlet.bundle import STARTER
+from gestlet.keypoints import from_mediapipe
+from gestlet.skeletons import BODY, HANDS
+from support import ROOT, gestlet, results
+
+
+@pytest.fixture(params=["kotlin", "swift"])
+def host(request):
+    return request.getfixturevalue(request.param)
+
+
+def clock_answer(case, got):
+    """The message of an error need only name the unit."""
+    ticks = [[filled, index in case["fresh"]] for index, filled in enumerate(case["filled"])]
+    return ticks + [got[-1] if case["error"] in got[-1] else case["error"]] if "error" in case else ticks
+
+
+@pytest.mark.parametrize("part", ["clock", "trigger", "resize"])
+def test_the_conformance_vectors_pass(host, part):
+    path = ROOT / f"tests/conformance/{part}.json"
+    for case, got in zip(json.loads(path.read_text()), host(part, path), strict=True):
+        assert got == (
+            clock_answer(case, got) if part == "clock" else case["fired" if part == "trigger" else "square"]
+        ), case["name"]
+
+
+def play(host, folder, bundle, stream, **job):
+    items, times_s = zip(*stream, strict=True)
+    np.stack(items).tofile(folder / "data")
+    (folder / "job.json").write_text(
+        json.dumps({"bundle": str(bundle), "data": str(folder / "data"), "times_s": times_s, **job})
+    )
+    return host("play", folder / "job.json")
+
+
+def assert_as_in_python(got, expected, labels):
+    events = [result.event for result in expected if result.event]
+    assert [event[0] for event in got["events"]] == [event.label for event in events] == labels
+    assert np.allclose(
+        [event[1:] for event in got["events"]], [(e.time_s, e.start_s, e.end_s) for e in events], atol=1e-4
+    )
+    assert np.allclose(got["scores"], [list(result.scores.values()) for result in expected], atol=1e-5)
+
+
+@pytest.mark.parametrize(("rotation", "mirrored"), [(0, False), (270, True)])
+def test_frames_give_pythons_events(host, tmp_path, rotation, mirrored):
+    labels = ["left", "circle", "up"]
+    stream = []
+    for frame, time_s in made.filmed(made.script(labels)):
+        stored = np.rot90(frame[:, :: -1 if mirrored else 1, 0], rotation // 90)
+        stream.append((np.pad(stored, [(0, 0), (0, 64)], constant_values=99), time_s))
+    height, width = stored.shape
+    got = play(
+        host,
+        tmp_path,
+        STARTER,
+        stream,
+        width=width,
+        height=height,
+        row_stride=width + 64,
+        rotation=rotation,
+        mirrored=mirrored,
+    )
+    assert_as_in_python(
+        got, results(STARTER, stream, pixel_format="gray", width=width, rotation=rotation, mirrored=mirrored), labels
+    )
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_keypoints_give_pythons_events(host, keypoint_bundle, tmp_path, mirrored):
+    labels = ["right", "circle", "left"]
+    stream = made.skeletons(made.script(labels))
+    stream = [
+        (points[BODY.mirror_order()] * np.float32([-1, 1, 1]) if mirrored else points, time_s)
+        for points, time_s in stream
+    ]
+    for points, _ in stream[::7]:
+        points[14:, 1] = np.nan
+    got = play(host, tmp_path, keypoint_bundle, stream, mirrored=mirrored)
+    assert_as_in_python(got, results(keypoint_bundle, stream, mirrored=mirrored), labels)
+
+
+@pytest.fixture(scope="module")
+def body_and_hands(tmp_path_factory):
+    return made.tracked_bundle(tmp_path_factory.mktemp("both") / "both.gestlet", hands=2, body=True)
+
+
+def test_mediapipes_landmarks_are_laid_out_as_in_python(host, body_and_hands):
+    hand = [SimpleNamespace(x=at / 100, y=0.5, z=0.1) for at in range(21)]
+    body = [SimpleNamespace(x=at / 100, y=0.25, z=0, visibility=0.9 if at < 23 else 0.1) for at in range(33)]
+    given = (
+        SimpleNamespace(hand_landmarks=[hand], handedness=[[SimpleNamespace(category_name="Right")]]),
+        SimpleNamespace(pose_landmarks=[body]),
+    )
+    expected = from_mediapipe(given, (640, 480), BODY + HANDS).ravel()
+    assert np.allclose(np.array(host("landmarks", body_and_hands), float), expected, atol=1e-3, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("model.onnx", b"scores", b"sc0res", "model.onnx does not match its SHA-256"),
+        ("manifest.json", b'"format_version": 1', b'"format_version": 2', "format version 2"),
+        ("manifest.json", b'"hop": 3', b'"hop": 0', "is damaged"),
+    ],
+)
+def test_a_damaged_or_newer_bundle_is_refused(host, tmp_path, name, old, new, message):
+    path = shutil.copytree(STARTER, tmp_path / "x.gestlet") / name
+    path.write_bytes(path.read_bytes().replace(old, new))
+    assert message in play(host, tmp_path, path.parent, [(np.zeros(8), 0)], mirrored=False)["error"]
+
+
+def test_the_benchmark_writes_the_json_that_python_compares(host, keypoint_bundle, tmp_path):
+    for name, bundle in (("video", STARTER), ("keypoints", keypoint_bundle)):
+        result = host("benchmark", bundle, 2, 0.2)
+        assert result["formats"]["onnx"]["checks_passed"]
+        (tmp_path / name).write_text(json.dumps(result))
+    table = gestlet("benchmark", "--compare", tmp_path / "video", tmp_path / "keypoints")
+    assert table.returncode == 0 and "resize" in table.stdout and "camera's pace" in table.stdout
+
+
+def test_kotlin_allocates_nothing_per_frame(kotlin, keypoint_bundle):
+    interpreted = os.environ | {"JAVA_OPTIONS": "-Xint"}  # the JVM's compiler could hide what Android's would not
+    assert [kotlin("allocation", bundle, env=interpreted) < 3000 for bundle in (STARTER, keypoint_bundle)] == [
+        True,
+        True,
+    ]
+
+
+def test_the_demo_app_builds_into_a_signed_apk_without_the_internet_permission(hosts, kotlin):
+    subprocess.run([*hosts, "build-apk"], check=True)
+    apk = Path(hosts[2]) / "apk/demo.apk"
+    subprocess.run(["apksigner", "verify", apk], check=True)
+    badging = subprocess.check_output(["aapt", "dump", "badging", apk], text=True)
+    assert re.findall(r"uses-permission: name='(.*?)'", badging) == ["android.permission.CAMERA"]
+    assert "dev.gestlet.demo.LiveActivity" in badging
+
+
+def test_code_for_libraries_that_are_not_here_at_least_parses(hosts, kotlin):
+    swift_files = [*ROOT.glob("sdk/ios/**/*.swift"), *ROOT.glob("demo_app/ios/**/*.swift")]
+    subprocess.run([*hosts, "parse-swift", *swift_files], check=True)
+    said = subprocess.run(
+        [*hosts, "parse-kotlin", *ROOT.glob("sdk/android/gestlet-*/src")], capture_output=True, text=True, check=False
+    )
+    assert "UNRESOLVED_REFERENCE" in said.stderr and "SYNTAX" not in said.stderr

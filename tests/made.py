@@ -53,50 +53,15 @@ def video_folder(root, people, takes, first_seed=100):
     return root
 
 
-_STANDING = np.array(
-    [
-        0,
-        0,
-        0,
-        3,
-        0,
-        6,
-        0,
-        7,
-        -2,
-        5,
-        -2.5,
-        2.5,
-        -2.6,
-        0.5,
-        -2.6,
-        0,
-        2,
-        5,
-        2.5,
-        2.5,
-        2.6,
-        0.5,
-        2.6,
-        0,
-        -1,
-        0,
-        -1,
-        -4,
-        -1,
-        -8,
-        -1.5,
-        -8.5,
-    ]
-    + [1, 0, 1, -4, 1, -8, 1.5, -8.5, 0, 5, -2.6, -0.5, -2.2, 0, 2.6, -0.5, 2.2, 0]
-).reshape(25, 2)
+_SPINE, _ARM, _LEG = [0, 3j, 6j, 7j], [2 + 5j, 2.5 + 2.5j, 2.6 + 0.5j, 2.6], [1, 1 - 4j, 1 - 8j, 1.5 - 8.5j]
+_STANDING = np.r_[_SPINE, -np.conj(_ARM), _ARM, -np.conj(_LEG), _LEG, 5j, -2.6 - 0.5j, -2.2, 2.6 - 0.5j, 2.2]
 
 
 def skeletons(plan, seed=0, times_s=None):
     """(25 joints in metres, time) pairs of a body whose right hand follows `plan`."""
     rng = np.random.default_rng(seed)
     times_s = np.arange(0, plan.duration_s, 1 / 30) if times_s is None else times_s
-    body = np.c_[_STANDING, np.zeros(25)] + rng.normal(0, 0.1, (25, 3))
+    body = np.c_[_STANDING.real, _STANDING.imag, np.zeros(25)] + rng.normal(0, 0.1, (25, 3))
     place = plan.at(times_s)[0]
     hand = np.c_[2 + 5 * place.real, 5 - 5 * place.imag, np.full(len(place), -3)]
     points = np.repeat(body[None], len(times_s), 0)

@@ -1,5 +1,6 @@
 """The vectors that the Kotlin and Swift hosts also pass, and properties of the same three parts."""
 
+import itertools
 import json
 
 import numpy as np
@@ -66,7 +67,7 @@ def test_between_two_events_of_a_gesture_its_score_has_fallen(scores, steps):
     trigger = Trigger(TriggerSettings(fire_at=0.75, steps=steps, rearm_below=0.25, quiet_s=0))
     events = [at for at, score in enumerate(scores) if trigger.update(np.float32([1 - score, score]), at)]
     assert all(min(scores[at + 1 - steps : at + 1]) >= 0.75 for at in events)
-    assert all(min(scores[first:second]) < 0.25 for first, second in zip(events, events[1:], strict=False))
+    assert all(min(scores[first:second]) < 0.25 for first, second in itertools.pairwise(events))
     assert bool(events) == any(min(scores[at : at + steps]) >= 0.75 for at in range(len(scores) - steps + 1))
 
 

@@ -182,6 +182,12 @@ def test_three_quick_swipes_are_three_events(bundle, seed):
     assert fired(bundle, swipes_and_returns(3, 0.5, seed)) == ["left"] * 3
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_opposite_swipe_after_a_pause_is_a_gesture_of_its_own(bundle, seed):
+    labels = ["left", "right", "circle", "left"]
+    assert fired(bundle, made.filmed(made.script(labels, seed), seed)) == labels
+
+
 def test_only_the_chosen_labels_fire(swipe):
     assert fired("starter", swipe, labels=["right", "up"]) == []
     with pytest.raises(InputError, match="no gesture 'wave'"):

@@ -26,7 +26,7 @@ def host(request):
 def clock_answer(case, got):
     """The message of an error need only name the unit."""
     ticks = [[filled, index in case["fresh"]] for index, filled in enumerate(case["filled"])]
-    return ticks + [got[-1] if case["error"] in got[-1] else case["error"]] if "error" in case else ticks
+    return [*ticks, got[-1] if case["error"] in got[-1] else None] if "error" in case else ticks
 
 
 @pytest.mark.parametrize("part", ["clock", "trigger", "resize"])

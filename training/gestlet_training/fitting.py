@@ -78,7 +78,8 @@ def fit(
         if update == turn:
             unexposed.load_state_dict(averaged.state_dict())
         torch.manual_seed(int(rng.integers(1 << 62)))
-        batch = collate([samplers[update >= turn].draw(rng) for _ in range(recipe.streams)], description.labels, timing)
+        streams = [stream for _ in range(recipe.streams // 2) for stream in samplers[update >= turn].draw_pair(rng)]
+        batch = collate(streams, description.labels, timing)
         optimiser.update(stream_loss(network.read(network.encode(batch.inputs), batch.lengths, _focus(batch)), batch))
         if time.monotonic() - saved_s > _SAVE_EVERY_S or optimiser.done == updates:
             with staged(resume_file) as path, path.open("wb") as file:

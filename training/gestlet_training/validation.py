@@ -57,14 +57,14 @@ def score_stream(stream: Stream, play: Play, timing: Timing) -> Scored:
 
 
 def choose_trigger(
-    streams: Sequence[Scored], labels: Sequence[str], timing: Timing, false_cost: float = 1.25
+    streams: Sequence[Scored], labels: Sequence[str], timing: Timing
 ) -> TriggerSettings:
-    """The most gestures found, less the false events' cost, on a curve smoothed so that no lucky peak wins."""
+    """The most gestures found, less the false events, on a curve smoothed so that no lucky peak wins."""
     best, best_gain = usual_trigger(timing), -np.inf
     for steps in range(1, 2 + int(0.16 / timing.step_s)):  # waiting any longer would lose quick repeats
         candidates = [with_threshold(usual_trigger(timing, steps), fire_at) for fire_at in THRESHOLDS]
         scores = [event_score(streams, labels, candidate) for candidate in candidates]
-        gains = np.array([len(score.delays_s) - false_cost * score.false_events for score in scores])
+        gains = np.array([len(score.delays_s) - 1.25 * score.false_events for score in scores])
         gains = np.convolve(np.pad(gains, 1, mode="edge"), [0.25, 0.5, 0.25], "valid")
         gains -= 0.1 * scores[0].gestures * steps * timing.step_s  # 0.1 s of delay costs as much as 1% missed
         if gains.max() > best_gain:

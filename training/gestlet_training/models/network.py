@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from gestlet_training.models.causal import CausalHead
 
-_ROWS = 12
+_ROWS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,9 +85,10 @@ class CausalNetwork(Network):
         streams = list(rows.split(lengths))
         if self.training:
             # Live, a gesture follows other movement; a clip is classified from a blank state. Teach both.
-            streams = [streams[at] for at in (torch.tensor(lengths) * (0.3 + torch.rand(len(lengths)))).argsort()]
-            short, alone = streams[: len(streams) * 5 // 8], streams[len(streams) * 5 // 8 :]
-            streams = sorted(alone + [torch.cat(short[at : at + 2]) for at in range(0, len(short), 2)], key=len)
+            pairs = [streams[at : at + 2] for at in range(0, len(streams), 2)]
+            joined = (torch.rand(len(pairs)) < 0.6).tolist()
+            streams = [row for pair, join in zip(pairs, joined, strict=True) for row in ([torch.cat(pair)] if join else pair)]
+            streams.sort(key=len)
         outputs = []
         for first in range(0, len(streams), _ROWS):  # streams of like length go together, to waste little on padding
             grid = nn.utils.rnn.pad_sequence(streams[first : first + _ROWS], batch_first=True, padding_value=-1)

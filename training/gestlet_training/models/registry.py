@@ -65,7 +65,7 @@ def _pose_recipe(build: Callable[[Blueprint], Network], most_updates: int) -> Re
 
 
 RECIPES = {
-    "hyperframe-sequence": Recipe(build=_video, streams=8, epochs=50, updates=(300, 2000), rate=3e-3, decay=0.05),
+    "hyperframe-sequence": Recipe(build=_video, streams=8, epochs=50, updates=(300, 2000), rate=4e-3, decay=0.05),
     "pose-stream": Recipe(build=_pose_stream, streams=32, epochs=150, updates=(500, 3000), rate=4e-3, decay=0.1),
     "pose-base": _pose_recipe(lambda plan: _pose_window(plan, ()), 2500),
     "pose-enhanced": _pose_recipe(lambda plan: _pose_window(plan, plan.switches), 1800),

@@ -20,21 +20,21 @@ from gestlet.engines import BACKENDS
 from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
 from gestlet.spans import NONE
+from gestlet_benchmarks.thresholds import with_threshold
 from gestlet_export.bundling import export_bundle
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.models.hyperframe_sequence import PRETRAINED, SIZE, hyperframe_sequence
 from gestlet_training.models.network import Network
-from gestlet_training.playing import player
 from gestlet_training.recipes.pretrain import TIMING, RenderedBatches, fit_rendered
 from gestlet_training.rendering import scripts
 from gestlet_training.rendering.paths import SHAPES
 from gestlet_training.streams.rendered import rendered_stream
 from gestlet_training.streams.targets import Stream
-from gestlet_training.validation import choose_trigger, score_stream
+from gestlet_training.validation import usual_trigger
 
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
-_FALSE_COST = 6  # real life has far more to ignore, and fewer gestures, than the rendered streams
+_FIRE_AT = 0.7  # above the best for rendered streams, since real life has far more to ignore than they do
 _GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {label: label for label in LABELS[2:]}
 # Diagonals, and polygons that a sloppy circle could be, are neither taught nor forbidden.
 _OTHERS = [
@@ -44,15 +44,18 @@ _OTHERS = [
 
 def starter_stream(rng: Generator) -> Stream:
     kind = rng.random()
-    if kind < 0.38:
+    if kind < 0.36:
         return rendered_stream(rng, scripts.idle_script(rng) if kind < 0.04 else None, TIMING, 2.8)
-    name = str(rng.choice(_OTHERS if kind < 0.45 else LABELS[2:] if kind < 0.6 else list(_GESTURES)))
-    if 0.45 <= kind < 0.6:
-        script = scripts.repeated_script(rng, name, int(rng.integers(1, 4)), rng.uniform(0.22, 0.55), rest_s=0.4)
+    if kind < 0.48:
+        count, duration_s = int(rng.integers(1, 4)), rng.uniform(0.22, 0.55)
+        script = scripts.repeated_script(rng, str(rng.choice(LABELS[2:])), count, duration_s, rest_s=0.4)
+    elif kind < 0.68:
+        names = rng.choice([*_GESTURES, *LABELS[2:]], int(rng.integers(2, 4))).tolist()
+        script = scripts.plain_script(rng, names, np.exp(rng.uniform(-1, 0.5)), rng.uniform(0.35, 1))
     else:
-        script = scripts.natural_script(rng, name)
+        script = scripts.natural_script(rng, str(rng.choice(_OTHERS if kind < 0.73 else list(_GESTURES))))
     stream = rendered_stream(rng, script, TIMING)
-    return replace(stream, spans=[replace(span, label=_GESTURES.get(name, NONE)) for span in stream.spans])
+    return replace(stream, spans=[replace(span, label=_GESTURES.get(span.label, NONE)) for span in stream.spans])
 
 
 def _pretrained() -> Network:
@@ -70,15 +73,12 @@ def _pretrained() -> Network:
 def main(
     output: Annotated[Path, typer.Option("--output", "-o")] = STARTER,
     checkpoint: Path = Path("starter.checkpoint"),
-    updates: int = 2600,
+    updates: int = 3600,
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)
     *_, network = fit_rendered(_pretrained(), RenderedBatches(starter_stream, list(LABELS), seed), updates, 1.2e-3)
-    rng, play = np.random.default_rng(seed), player(network, TIMING)
-    trigger = choose_trigger(
-        [score_stream(starter_stream(rng), play, TIMING) for _ in range(600)], LABELS, TIMING, _FALSE_COST
-    )
+    rng, trigger = np.random.default_rng(seed), with_threshold(usual_trigger(TIMING), _FIRE_AT)
     streams = [starter_stream(rng) for _ in range(150)]
     singles = [stream for stream in streams[40:] if len(stream.spans) == 1 and stream.spans[0].label != NONE]
     saved = Checkpoint(

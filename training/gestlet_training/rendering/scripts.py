@@ -57,15 +57,16 @@ def drawing(rng: Generator, name: str) -> list[tuple[complex, float, float, floa
 
 
 def plain_script(rng: Generator, names: Sequence[str], duration_s: float, rest_s: float) -> Script:
-    """Gestures of one duration with a rest around each; between them the hand goes straight to its next start."""
+    """Gestures of one duration, with rests around them. After each, the hand soon goes to the next one's start."""
     drawings = [drawing(rng, name) for name in names]
     script = Script([0], [drawings[0][0]], opens=any(SHAPES[name].fingers for name in names))
     for index, (name, poses) in enumerate(zip(names, drawings, strict=True)):
         if index:
-            script.move(poses[0], min(0.6, duration_s))
+            script.rest(rng.uniform(0.1, 0.4))
+            script.move(poses[0], rng.uniform(0.4, 0.7))
         script.rest(rest_s)
         script.perform(poses, np.linspace(0, duration_s, POINTS), name)
-        script.rest(rest_s)
+    script.rest(rest_s)
     return script
 
 

@@ -23,12 +23,13 @@ class Sampler:
         self._timing = timing
         self._views = VideoViews() if isinstance(spec, VideoInput) else KeypointViews(spec, takes)
         self._background_share = 0.14 if isinstance(spec, VideoInput) else 0.03
-        classes: defaultdict[str, list[tuple[Take, Span]]] = defaultdict(list)
+        classes: defaultdict[str, dict[str | None, list[tuple[Take, Span]]]] = defaultdict(dict)
         longest_s = timing.window * timing.step_s
         self._long = [take for take in takes if not take.label or (take.label == NONE and take.duration_s > longest_s)]
         for take in takes:
             for span in take.spans:
-                classes[span.label].append((take, span))
+                for group in {None, take.item.group}:  # under None stand the examples of all groups
+                    classes[span.label].setdefault(group, []).append((take, span))
         self._classes = [classes[label] for label in sorted(classes)]
         durations_s = np.array([take.duration_s for take in self._long])
         self._long_weights = durations_s / max(durations_s.sum(), 1e-9)
@@ -36,17 +37,30 @@ class Sampler:
         self._ends_at_start = functools.cache(self._measure_return)
 
     def draw(self, rng: Generator) -> Stream:
-        if rng.random() < self._background_share:
-            return self._views.background(rng, self._timing)
-        take, line = self._timeline(rng)
-        times_s = tick_times(rng, line.duration_s, self._timing)
-        return Stream(self._views.ticks(rng, take, *line.at(times_s), times_s), times_s, line.spans)
+        return self.draw_pair(rng, count=1)[0]
 
-    def _timeline(self, rng: Generator) -> tuple[Take, Timeline]:
+    def draw_pair(self, rng: Generator, count: int = 2) -> list[Stream]:
+        """Streams that may follow each other: by one person, where there is a choice, and through one camera.
+
+        Otherwise a model would learn that a second movement in the same scene is always the hand's return.
+        """
+        streams, group, camera = [], None, int(rng.integers(1 << 62))
+        for _ in range(count):
+            if rng.random() < self._background_share:
+                streams.append(self._views.background(rng, self._timing))
+                continue
+            take, line = self._timeline(rng, group)
+            group, times_s = take.item.group, tick_times(rng, line.duration_s, self._timing)
+            ticks = self._views.ticks(np.random.default_rng(camera), take, *line.at(times_s), times_s)
+            streams.append(Stream(ticks, times_s, line.spans))
+        return streams
+
+    def _timeline(self, rng: Generator, group: str | None) -> tuple[Take, Timeline]:
         if rng.random() < self._long_share:
             take = self._long[rng.choice(len(self._long), p=self._long_weights)]
             return take, excerpt_timeline(rng, take, None, self._timing)
-        examples = self._classes[rng.integers(len(self._classes))]
+        by_group = self._classes[rng.integers(len(self._classes))]
+        examples = by_group.get(group, by_group[None])
         take, span = examples[rng.integers(len(examples))]
         if take in self._long:
             return take, excerpt_timeline(rng, take, None if take.label else span, self._timing)

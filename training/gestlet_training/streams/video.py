@@ -33,6 +33,7 @@ class VideoViews:
         matrix = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 6), zoom)
         matrix[0] *= np.exp(rng.normal(0, 0.07))
         matrix[:, 2] += np.array(size) * (0.5 + rng.uniform(-0.1, 0.1, 2)) - matrix @ [width / 2, height / 2, 1]
+        exposure = np.random.default_rng(rng.integers(1 << 62))  # drawn now, so as not to depend on the stream's length
         shifts = camera_faults.shake(rng, times_s) + wander(rng, times_s, 3) * rng.choice([0, 0, 1, 3])
         indices = clip.nearest(source_s)
         exit_ = _Exit(rng, pictures) if away.any() else None
@@ -41,7 +42,7 @@ class VideoViews:
             picture = exit_.moved(pictures.data[index], gone) if exit_ and gone else pictures.data[index]
             moved = matrix + np.array([[0, 0, shift.real], [0, 0, shift.imag]])
             cv2.warpAffine(picture, moved, size, dst=frame, borderMode=cv2.BORDER_REPLICATE)
-        return padded(camera_faults.expose(rng, frames, times_s))
+        return padded(camera_faults.expose(exposure, frames, times_s))
 
     def difference(self, take: Take, times_s: Array) -> Array:
         """How far the picture at each time is from that at the first."""

@@ -17,7 +17,7 @@ from gestlet_training.playing import player
 from gestlet_training.settings import KEYPOINT_MODELS, SWITCHES
 from support import fired, gestlet_lines, refusal, results, scores
 
-ORDER = ["left", "circle", "right"]
+ORDER = ["left", "right", "circle"]
 
 
 @pytest.fixture(scope="module")

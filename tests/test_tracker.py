@@ -125,7 +125,7 @@ def peer():
 
 @needs_recordings
 @pytest.mark.parametrize(
-    ("clip", "hands"), [("signers/yes.mkv", 0), ("signers/yes.mkv", 2), ("air-draw/train/up/s16_1.mp4", 1)]
+    ("clip", "hands"), [("signers/yes.mkv", 0), ("signers/yes.mkv", 2), ("air-draw/train/left/s11_1.mp4", 1)]
 )
 def test_points_agree_with_mediapipe(peer, clip, hands):
     figures = compare_tracker(peer, [RECORDINGS / clip], hands)

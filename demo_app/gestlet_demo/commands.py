@@ -16,7 +16,7 @@ from gestlet.cli.verbs import parse_source
 from gestlet.cli.watching import watch
 from gestlet.data.events_csv import clean_label
 from gestlet.display.window import has_screen
-from gestlet.errors import GestletError, InputError, MissingExtraError
+from gestlet.errors import GestletError, InputError, MissingExtraError, require
 from gestlet.recognizer import Recognizer
 from gestlet.spans import NONE
 
@@ -52,6 +52,7 @@ def demo(source: SourceOption = "0") -> None:
 
 def _camera_problem(camera: int | str) -> str | None:
     try:
+        require("cv2", "camera")  # before the source can bring in PyAV; see Window
         with closing(frames(camera)) as source:
             next(source)
     except GestletError as error:
@@ -77,7 +78,8 @@ def record(
     person = _name(person or _ask("--person", "Your name or initials"), "The person's tag").replace("_", "-")
     names = gesture or _ask("--gesture", "The gestures to record, with commas between them").split(",")
     labels = [_name(name, "A gesture's name") for name in names if name.strip()]
-    from gestlet_demo.recorder import Plan, run_recorder
+    from gestlet_demo.recorder import run_recorder
+    from gestlet_demo.session import Plan
 
     gestures = tuple(dict.fromkeys(label for label in labels if label != NONE))
     plan = Plan(

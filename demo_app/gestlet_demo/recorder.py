@@ -8,12 +8,11 @@ import numpy as np
 
 from gestlet import Frame, frames
 from gestlet.arrays import Array
-from gestlet.display import overlay
+from gestlet.display import overlay  # brings in OpenCV before the session brings in PyAV; see Window
 from gestlet.display.window import QUIT, Window
 from gestlet.playback import paced
 from gestlet_demo.session import Moment, Plan, Screen, Session
 
-__all__ = ["Plan", "run_recorder"]
 
 
 def run_recorder(plan: Plan, source: int | str) -> list[Path]:

@@ -15,6 +15,8 @@ def has_screen() -> bool:
 
 
 class Window:
+    """Import OpenCV before PyAV. On Linux both bundle libxcb-shm under one name, and with PyAV's a window hangs."""
+
     def __init__(self, title: str) -> None:
         if not has_screen():
             raise InputError("There is no screen for a window. Run this on a desktop; `run` can also --save a video.")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Generator
 from pathlib import Path
 
+from gestlet.sources import cameras
 from gestlet.sources.frame import Frame
 
 __all__ = ["Frame", "frames"]
@@ -19,12 +20,12 @@ def frames(
     loses frames but never falls behind. `size` is what a camera is asked for. With `gray`, a Raspberry Pi
     camera gives luma [H, W], which is all that a video model reads.
     """
-    from gestlet.sources import cameras, decoder  # PyAV takes 60 ms to import, which `push` alone can spare
-
     if isinstance(source, int):
         return cameras.webcam(source, size)
     if source == "picamera":
         return cameras.picamera(size, gray)
+    from gestlet.sources import decoder  # PyAV is slow to import, and only files and streams need it
+
     if isinstance(source, str) and re.match(r"[a-zA-Z][a-zA-Z0-9+]+://", source):
         return decoder.url(source)
     return decoder.file(Path(source))

@@ -34,7 +34,7 @@ from gestlet_training.validation import usual_trigger
 
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
-_FIRE_AT = 0.7  # above the best for rendered streams, since real life has far more to ignore than they do
+_FIRE_AT = 0.75  # above the best for rendered streams, since real life has far more to ignore than they do
 _GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {label: label for label in LABELS[2:]}
 # Diagonals, and polygons that a sloppy circle could be, are neither taught nor forbidden.
 _OTHERS = [
@@ -44,16 +44,16 @@ _OTHERS = [
 
 def starter_stream(rng: Generator) -> Stream:
     kind = rng.random()
-    if kind < 0.36:
-        return rendered_stream(rng, scripts.idle_script(rng) if kind < 0.04 else None, TIMING, 2.8)
-    if kind < 0.48:
+    if kind < 0.44:
+        return rendered_stream(rng, scripts.idle_script(rng) if kind < 0.07 else None, TIMING, 3)
+    if kind < 0.54:
         count, duration_s = int(rng.integers(1, 4)), rng.uniform(0.22, 0.55)
         script = scripts.repeated_script(rng, str(rng.choice(LABELS[2:])), count, duration_s, rest_s=0.4)
-    elif kind < 0.68:
+    elif kind < 0.7:
         names = rng.choice([*_GESTURES, *LABELS[2:]], int(rng.integers(2, 4))).tolist()
         script = scripts.plain_script(rng, names, np.exp(rng.uniform(-1, 0.5)), rng.uniform(0.35, 1))
     else:
-        script = scripts.natural_script(rng, str(rng.choice(_OTHERS if kind < 0.73 else list(_GESTURES))))
+        script = scripts.natural_script(rng, str(rng.choice(_OTHERS if kind < 0.75 else list(_GESTURES))))
     stream = rendered_stream(rng, script, TIMING)
     return replace(stream, spans=[replace(span, label=_GESTURES.get(span.label, NONE)) for span in stream.spans])
 
@@ -73,7 +73,7 @@ def _pretrained() -> Network:
 def main(
     output: Annotated[Path, typer.Option("--output", "-o")] = STARTER,
     checkpoint: Path = Path("starter.checkpoint"),
-    updates: int = 3600,
+    updates: int = 4600,
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)

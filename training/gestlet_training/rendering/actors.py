@@ -161,17 +161,22 @@ def standing(rng: Generator, times_s: Array, size: complex, heads: float, sway: 
 
 
 def passing(rng: Generator, times_s: Array, size: complex) -> Stance:
-    """Someone who walks across, up to or away from the camera, and may stop."""
-    begin, end = sorted(rng.uniform(-0.3, 1.3, 2) * times_s[-1])
-    end = max(end, begin + 1.2)
-    gone = ((times_s - begin) / (end - begin)).clip(0, 1)
+    """Someone who walks across, up to or away from the camera, which may look down on them, and may stop."""
+    begin = rng.uniform(-0.5, 0.8)
+    gone = ((times_s - begin) / rng.uniform(0.7, max(times_s[-1], 1))).clip(0, 1)
+    walking = (gone > 0) & (gone < 1)
+    gone = gone if rng.random() < 0.5 else 1 - gone
     units = size.imag / np.exp(rng.uniform(np.log(2.5), np.log(14))) * np.exp(rng.normal(0, 0.35, 2))
+    across = np.array([rng.uniform(0.15, 0.85), rng.uniform(-0.3, 1.3)])
+    down = size.imag * rng.uniform(0.05, 0.45) + (units - units.min()) * rng.uniform(-1.5, 6)
+    if rng.random() < 0.45:  # between a place in the room and one below the camera
+        units = size.imag / rng.uniform(6, 12) * np.array([1, rng.uniform(1.2, 2.6)])
+        across[1], down = across[0] + rng.normal(0, 0.15), size.imag * rng.uniform([0.1, 0.9], [0.45, 1.4])
     unit = 1 / np.interp(gone, [0, 1], 1 / units)
-    x = np.interp(gone, [0, 1], rng.uniform(-0.25, 1.25, 2) * size.real)
-    y = size.imag * rng.uniform(0.05, 0.45) + (unit - units.min()) * rng.uniform(-1.5, 6)
-    stride = np.sin(times_s * 2 * np.pi * rng.uniform(0.7, 1.1)) * ((gone > 0) & (gone < 1)) * rng.uniform(0.1, 0.45)
-    still = np.zeros(len(times_s))
-    return Stance(x + 1j * (y + np.abs(stride) * unit * 0.3), unit, still, still, stride)
+    neck = np.interp(gone, [0, 1], across * size.real + 1j * down)
+    stride = np.sin(times_s * 2 * np.pi * rng.uniform(0.7, 1.1)) * walking * rng.uniform(0.1, 0.5)
+    lean = walking * rng.normal(0, 0.12)
+    return Stance(neck + 0.3j * np.abs(stride) * unit, unit, lean, np.zeros(len(times_s)), stride)
 
 
 def stooping(rng: Generator, times_s: Array, size: complex) -> Stance:

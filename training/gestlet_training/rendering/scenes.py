@@ -71,11 +71,11 @@ def _bystanders(rng: Generator, times_s: Array, size: complex) -> list[Arm | Per
     cast: list[Arm | Person] = []
     for _ in range(rng.choice(3, p=[0.17, 0.75, 0.08])):
         kind = rng.random()
-        if kind < 0.35:
+        if kind < 0.5:
             stance = actors.passing(rng, times_s, size)
-        elif kind < 0.83:
+        elif kind < 0.78:
             stance = actors.stooping(rng, times_s, size)
         else:
-            stance = actors.standing(rng, times_s, size, rng.uniform(1.6, 5), rng.uniform(0, 0.4))
+            stance = actors.standing(rng, times_s, size, np.exp(rng.uniform(0.5, 2.4)), rng.uniform(0, 0.4))
         cast.append(Person(rng, stance, times_s, rng.uniform(30, 225)))
     return cast

@@ -77,7 +77,10 @@ class KeypointViews:
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
         clip = take.open()
         points = clip.data[clip.nearest(source_s)]
-        if away.any():
+        if away.any() and rng.random() < 0.7:  # from or to any other pose, as between two gestures
+            offsets = np.nan_to_num(self._poses[rng.integers(len(self._poses))] - points)
+            points += away[:, None, None].astype(np.float32) * (offsets - offsets[:, :1])
+        elif away.any():  # into or out of view
             points += (away[:, None] * rng.normal(0, self._radius, self._spec.axes))[:, None].astype(np.float32)
             points[away > 0.9] = np.nan
         return self._seen(rng, points)

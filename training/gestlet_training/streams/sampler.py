@@ -22,7 +22,7 @@ class Sampler:
     def __init__(self, takes: Sequence[Take], spec: Input, timing: Timing) -> None:
         self._timing = timing
         self._views = VideoViews() if isinstance(spec, VideoInput) else KeypointViews(spec, takes)
-        self._background_share = 0.14 if isinstance(spec, VideoInput) else 0.03
+        self._background_share = 0.2 if isinstance(spec, VideoInput) else 0.03
         classes: defaultdict[str, dict[str | None, list[tuple[Take, Span]]]] = defaultdict(dict)
         longest_s = timing.window * timing.step_s
         self._long = [take for take in takes if not take.label or (take.label == NONE and take.duration_s > longest_s)]

@@ -19,7 +19,7 @@ class Timeline:
 
     source_s: list[float]
     away: list[float] = field(default_factory=lambda: [0.0])
-    """From 0 to 1, as the hand or person is moved out of the picture."""
+    """From 0 to 1, as the hand or person is moved out of the picture, or into another pose."""
     times_s: list[float] = field(default_factory=lambda: [0.0])
     spans: list[Span] = field(default_factory=list)
 

@@ -20,7 +20,7 @@ class VideoViews:
 
     def background(self, rng: Generator, timing: Timing) -> Stream:
         """People who pass by or sit there, an empty room, or a hand that does nothing."""
-        rendered = rendered_stream(rng, idle_script(rng) if rng.random() < 0.15 else None, timing)
+        rendered = rendered_stream(rng, idle_script(rng) if rng.random() < 0.12 else None, timing, 3)
         return Stream(rendered.ticks, rendered.times_s, ())
 
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:

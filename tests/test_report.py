@@ -59,7 +59,11 @@ def test_confused_classes_are_named_in_the_advice():
         "confusion": {"tick": {"tick": 3, "caret": 2}, "caret": {"caret": 4, "tick": 1}},
         "per_class": {"tick": {"detection_rate": 0.5}, "caret": {"detection_rate": 1.0}},
         "per_person": {},
-        "clips": 10, "gestures": 10, "accuracy": 0.7, "false_per_gesture": 0.3, "false_events": 3,
+        "clips": 10,
+        "gestures": 10,
+        "accuracy": 0.7,
+        "false_per_gesture": 0.3,
+        "false_events": 3,
     }
     advice = advise(summary, Bundle.open("starter").manifest.description)
     assert advice[0] == "“caret” and “tick” are confused (3 of the clips): record more of both."

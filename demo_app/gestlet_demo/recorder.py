@@ -14,7 +14,6 @@ from gestlet.playback import paced
 from gestlet_demo.session import Moment, Plan, Screen, Session
 
 
-
 def run_recorder(plan: Plan, source: int | str) -> list[Path]:
     """Return the clips saved. They are as the camera sees them; only the preview is a mirror."""
     session, key = Session(plan), ""

@@ -1,8 +1,9 @@
 """What follows from the data: the model's timing, and who is held out."""
 
+import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,15 +49,18 @@ def split_takes(takes: list[Take], rng: Generator) -> Split:
     for take in takes:
         groups[take.item.group].append(take)
     named = sorted(name for name in groups if name is not None)
-    held_out = _pick([groups[name] for name in named], takes, rng)
+    held_out = _pick([groups[named[index]] for index in rng.permutation(len(named))], takes)
     if held_out and _labels(held_out).keys() - {NONE} and 1 < len(groups) < len(takes):
         how = "the people or scenes " + ", ".join(sorted({str(take.item.group) for take in held_out}))
     elif len(takes) < 3 and not any(take.label for take in takes):
         takes, held_out = _cut_recordings(takes)
         how = "the end of each recording, which flatters: a new person or place will score lower"
     else:
-        held_out = _pick([[take] for take in takes], takes, rng)
-        how = "single files, which flatters: the names give no usable groups (anna_1.mp4, ben_1.mp4, ...)"
+        # Files that sort together were often recorded together, so the last of each class are the nearest to a new person.
+        counters: defaultdict[str | None, Iterator[int]] = defaultdict(itertools.count)
+        ranks = {take: next(counters[take.label]) for take in reversed(takes)}
+        held_out = _pick([[take] for take in sorted(ranks, key=ranks.__getitem__)], takes)
+        how = "the last files, which may flatter: the names give no usable groups (anna_1.mp4, ben_1.mp4, ...)"
     if not _labels(held_out).keys() - {NONE}:
         held_out = []
     counts = _labels(takes)
@@ -70,14 +74,12 @@ def _labels(takes: Sequence[Take]) -> Counter[str]:
     return Counter(span.label for take in takes for span in take.spans)
 
 
-def _pick(groups: list[list[Take]], takes: list[Take], rng: Generator) -> list[Take]:
-    """Whole groups, to about a fifth of the gestures, leaving at least half of every class in the fit."""
+def _pick(groups: list[list[Take]], takes: list[Take]) -> list[Take]:
+    """Whole groups in their order, to about a fifth of the gestures, leaving at least half of every class in the fit."""
     total, gone = _labels(takes), Counter[str]()
     target, picked = _HELD_OUT_SHARE * total.total(), list[Take]()
     # Small groups first, so that one large group does not take the place of several people.
-    for group in sorted(
-        (groups[index] for index in rng.permutation(len(groups))), key=lambda g: _labels(g).total() > target
-    ):
+    for group in sorted(groups, key=lambda group: _labels(group).total() > target):
         counts = _labels(group)
         closer = not gone or gone.total() + counts.total() / 2 < target
         if closer and all(gone[label] + count <= total[label] / 2 for label, count in counts.items()):

@@ -56,9 +56,7 @@ def score_stream(stream: Stream, play: Play, timing: Timing) -> Scored:
     return Scored(scores, step_times(stream.times_s, timing), spans, float(np.ptp(stream.times_s)))
 
 
-def choose_trigger(
-    streams: Sequence[Scored], labels: Sequence[str], timing: Timing
-) -> TriggerSettings:
+def choose_trigger(streams: Sequence[Scored], labels: Sequence[str], timing: Timing) -> TriggerSettings:
     """The most gestures found, less the false events, on a curve smoothed so that no lucky peak wins."""
     best, best_gain = usual_trigger(timing), -np.inf
     for steps in range(1, 2 + int(0.16 / timing.step_s)):  # waiting any longer would lose quick repeats

@@ -87,7 +87,9 @@ class CausalNetwork(Network):
             # Live, a gesture follows other movement; a clip is classified from a blank state. Teach both.
             pairs = [streams[at : at + 2] for at in range(0, len(streams), 2)]
             joined = (torch.rand(len(pairs)) < 0.6).tolist()
-            streams = [row for pair, join in zip(pairs, joined, strict=True) for row in ([torch.cat(pair)] if join else pair)]
+            streams = [
+                row for pair, join in zip(pairs, joined, strict=True) for row in ([torch.cat(pair)] if join else pair)
+            ]
             streams.sort(key=len)
         outputs = []
         for first in range(0, len(streams), _ROWS):  # streams of like length go together, to waste little on padding

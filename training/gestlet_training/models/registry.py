@@ -49,7 +49,7 @@ def _pose_stream(plan: Blueprint) -> Network:
     embed = PoseMotion(encoder, plan.keypoints.axes, width, plan.timing.step_s)
     window = plan.timing.window
     return CausalNetwork(
-        encoder, embed, code=sum(encoder.sizes), width=width, window=window, classes=plan.classes, dropout=0.1
+        encoder, embed, code=sum(encoder.sizes), width=width, window=window, classes=plan.classes, dropout=0.15
     )
 
 

@@ -94,9 +94,9 @@ class KeypointViews:
     def _seen(self, rng: Generator, points: Array) -> Array:
         axes, joints = self._spec.axes, len(self._parents)
         bones = np.nan_to_num(points - points[:, self._parents])
-        points = points + self._chain @ (bones * rng.normal(0, 0.07, (joints, 1)).astype(np.float32))
+        points = points + self._chain @ (bones * rng.normal(0, 0.1, (joints, 1)).astype(np.float32))
         turn = cv2.Rodrigues(rng.normal(0, self._turns))[0][:axes, :axes] * np.exp(rng.normal(0, 0.1, axes))
-        offsets = rng.normal(0, 0.03 * self._radius, (joints, axes))
+        offsets = rng.normal(0, 0.045 * self._radius, (joints, axes))
         points = points @ turn.astype(np.float32) + offsets.astype(np.float32)
         if rng.random() < 0.5:
             points += rng.standard_normal(points.shape, np.float32) * np.float32(rng.uniform(0, 0.015) * self._radius)

@@ -64,7 +64,7 @@ def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> tuple[Arr
     for span in stream.spans:
         label, since_s = labels.index(span.label), now_s - span.end_s
         done = (now_s - span.start_s) / max(span.duration_s, 1e-3)
-        hold_s = max(1.25 * timing.step_s, min(0.35, 0.4 * span.duration_s))
+        hold_s = max(1.25 * timing.step_s, min(0.35, 0.2 + 0.2 * span.duration_s))
         begun = now_s > span.start_s - 0.1
         fire[begun], optional[begun], clip[begun] = 0, False, -1
         clip[(done > 0) & (since_s < CLIP_TAIL_S)] = label

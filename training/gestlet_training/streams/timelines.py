@@ -105,7 +105,7 @@ def excerpt_timeline(rng: Generator, take: Take, around: Span | None, timing: Ti
         end_s = start_s + length_s
     inside = [s for s in take.spans if s.label != NONE and s.end_s > start_s - 0.5 and s.start_s < end_s]
     start_s, end_s = max(min([start_s] + [s.start_s - 0.2 for s in inside]), first_s), min(end_s, last_s)
-    line, speed = Timeline([start_s]), np.exp(rng.uniform(-0.3, 0.3))
+    line, speed = Timeline([start_s]), np.exp(rng.uniform(-0.5, 0.5))
     for begin_s, until_s in itertools.pairwise(np.linspace(start_s, end_s + 10, 2 + int(end_s + 10 - start_s))):
         line.go(until_s, (until_s - begin_s) / speed * np.exp(rng.uniform(-0.15, 0.15)))
     knots = np.array(line.source_s), np.array(line.times_s)

@@ -56,7 +56,7 @@ def split_takes(takes: list[Take], rng: Generator) -> Split:
         takes, held_out = _cut_recordings(takes)
         how = "the end of each recording, which flatters: a new person or place will score lower"
     else:
-        # Files that sort together were often recorded together, so the last of each class are the nearest to a new person.
+        # Files that sort together were often recorded together, so the last of each class are most like a new person.
         counters: defaultdict[str | None, Iterator[int]] = defaultdict(itertools.count)
         ranks = {take: next(counters[take.label]) for take in reversed(takes)}
         held_out = _pick([[take] for take in sorted(ranks, key=ranks.__getitem__)], takes)
@@ -75,7 +75,7 @@ def _labels(takes: Sequence[Take]) -> Counter[str]:
 
 
 def _pick(groups: list[list[Take]], takes: list[Take]) -> list[Take]:
-    """Whole groups in their order, to about a fifth of the gestures, leaving at least half of every class in the fit."""
+    """Whole groups in their order, to about a fifth of the gestures, leaving half of every class in the fit."""
     total, gone = _labels(takes), Counter[str]()
     target, picked = _HELD_OUT_SHARE * total.total(), list[Take]()
     # Small groups first, so that one large group does not take the place of several people.

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from gestlet.clips import classify_clip
 from gestlet.clock import Timing
+from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
 from gestlet.scoring import LEAD_S, TAIL_S
 from gestlet.spans import NONE, Span
@@ -56,14 +57,19 @@ def score_stream(stream: Stream, play: Play, timing: Timing) -> Scored:
     return Scored(scores, step_times(stream.times_s, timing), spans, float(np.ptp(stream.times_s)))
 
 
-def choose_trigger(streams: Sequence[Scored], labels: Sequence[str], timing: Timing) -> TriggerSettings:
+def choose_trigger(streams: Sequence[Scored], description: Description) -> TriggerSettings:
     """The most gestures found, less the false events, on a curve smoothed so that no lucky peak wins."""
+    labels, timing = description.labels, description.timing
+    # A video model meets far more to ignore than the held-out clips show. A keypoint model sees only its
+    # skeleton, and its risk is the other one: new people score lower.
+    false_cost, height_cost = (1.25, 0.0) if isinstance(description.input, VideoInput) else (0.8, 0.08)
     best, best_gain = usual_trigger(timing), -np.inf
     for steps in range(1, 2 + int(0.16 / timing.step_s)):  # waiting any longer would lose quick repeats
         candidates = [with_threshold(usual_trigger(timing, steps), fire_at) for fire_at in THRESHOLDS]
         scores = [event_score(streams, labels, candidate) for candidate in candidates]
-        gains = np.array([len(score.delays_s) - 1.25 * score.false_events for score in scores])
+        gains = np.array([len(score.delays_s) - false_cost * score.false_events for score in scores])
         gains = np.convolve(np.pad(gains, 1, mode="edge"), [0.25, 0.5, 0.25], "valid")
+        gains -= height_cost * scores[0].gestures * np.array(THRESHOLDS)
         gains -= 0.1 * scores[0].gestures * steps * timing.step_s  # 0.1 s of delay costs as much as 1% missed
         if gains.max() > best_gain:
             best, best_gain = candidates[gains.argmax()], gains.max()
@@ -80,7 +86,7 @@ def validate(
     ]
     sampler = Sampler(takes, description.input, timing)
     varied = [score_stream(sampler.draw(rng), play, timing) for _ in range(min(_VARIED_STREAMS, 6 * len(plain)))]
-    trigger = choose_trigger([stream for _, stream in plain] * 2 + varied, labels, timing)
+    trigger = choose_trigger([stream for _, stream in plain] * 2 + varied, description)
     outcomes = []
     for take, stream in plain:
         named, confidence = None, 0.0

@@ -3,6 +3,8 @@ PYTHON ?= python3
 DEVICE_TOOLS ?= $(HOME)/.cache/gestlet-devices
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# One thread each, so that the models which tests train do not depend on the number of cores.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 
 .PHONY: demo install lint test test-devices models
 
@@ -18,11 +20,11 @@ lint: .venv/.full
 	$(BIN)/lint-imports
 
 test: lint models .venv-mediapipe/.ready
-	$(BIN)/pytest --ignore=tests/devices
+	$(PYTEST) --numprocesses=2 --dist=loadfile --ignore=tests/devices
 
 test-devices: models
 	tests/devices/setup.sh "$(DEVICE_TOOLS)" $(BIN)/python
-	GESTLET_DEVICE_TOOLS="$(DEVICE_TOOLS)" $(BIN)/pytest tests/devices
+	GESTLET_DEVICE_TOOLS="$(DEVICE_TOOLS)" $(PYTEST) --numprocesses=2 --dist=loadfile tests/devices
 
 models: .models/pose_landmarker_lite.task
 

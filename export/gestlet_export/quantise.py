@@ -32,8 +32,9 @@ class _Int8(Quantizer):  # type: ignore[misc]
         super().__init__()
 
         def spec(observer: Any, low: int, high: int, **scheme: Any) -> Any:
-            maker = FakeQuantize.with_args(observer=observer) if trainable else observer
-            return QuantizationSpec(torch.int8, maker.with_args(eps=2**-20), low, high, **scheme)
+            options = {"eps": 2**-20} | ({"ch_axis": 0} if "ch_axis" in scheme else {})
+            maker = FakeQuantize.with_args(observer=observer, **options) if trainable else observer.with_args(**options)
+            return QuantizationSpec(torch.int8, maker, low, high, **scheme)
 
         self._activation = spec(MinMaxObserver, -128, 127, qscheme=torch.per_tensor_affine)
         self._weight = spec(

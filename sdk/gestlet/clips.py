@@ -51,7 +51,8 @@ class Clip:
         excess = (change - np.quantile(change, 0.1)).clip(0) if len(change) > 4 else np.zeros(1)
         if not excess.any():
             return 0, self.duration_s
-        excess = (excess - 0.1 * np.quantile(excess, 0.9)).clip(0)
+        # Where long pauses fill nine tenths of the clip, only its peak tells movement from noise.
+        excess = (excess - 0.1 * max(np.quantile(excess, 0.9), 0.6 * np.quantile(excess, 0.99))).clip(0)
         start, end = np.searchsorted(excess.cumsum(), excess.sum() * np.array([0.01, 0.99]))
         return float(times_s[start]), min(float(times_s[end + 2]), self.duration_s)
 

@@ -60,16 +60,16 @@ def score_stream(stream: Stream, play: Play, timing: Timing) -> Scored:
 def choose_trigger(streams: Sequence[Scored], description: Description) -> TriggerSettings:
     """The most gestures found, less the false events, on a curve smoothed so that no lucky peak wins."""
     labels, timing = description.labels, description.timing
-    # A video model meets far more to ignore than the held-out clips show. A keypoint model sees only its
-    # skeleton, and its risk is the other one: new people score lower.
-    false_cost, height_cost = (1.25, 0.0) if isinstance(description.input, VideoInput) else (0.8, 0.08)
+    # On keypoints the held-out curve is nearly flat, and chance would pick an end of it, where new people suffer.
+    # A video model is left free to go high, since it meets far more to ignore than the held-out clips show.
+    off_centre = (0 if isinstance(description.input, VideoInput) else 0.4) * (np.array(THRESHOLDS) - 0.6) ** 2
     best, best_gain = usual_trigger(timing), -np.inf
     for steps in range(1, 2 + int(0.16 / timing.step_s)):  # waiting any longer would lose quick repeats
         candidates = [with_threshold(usual_trigger(timing, steps), fire_at) for fire_at in THRESHOLDS]
         scores = [event_score(streams, labels, candidate) for candidate in candidates]
-        gains = np.array([len(score.delays_s) - false_cost * score.false_events for score in scores])
+        gains = np.array([len(score.delays_s) - 1.25 * score.false_events for score in scores])
         gains = np.convolve(np.pad(gains, 1, mode="edge"), [0.25, 0.5, 0.25], "valid")
-        gains -= height_cost * scores[0].gestures * np.array(THRESHOLDS)
+        gains -= scores[0].gestures * off_centre
         gains -= 0.1 * scores[0].gestures * steps * timing.step_s  # 0.1 s of delay costs as much as 1% missed
         if gains.max() > best_gain:
             best, best_gain = candidates[gains.argmax()], gains.max()

@@ -34,7 +34,7 @@ from gestlet_training.validation import usual_trigger
 
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
-_FIRE_AT = 0.75  # above the best for rendered streams, since real life has far more to ignore than they do
+_FIRE_AT = 0.7  # above the best for rendered streams, since real life has far more to ignore than they do
 _GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {label: label for label in LABELS[2:]}
 # Diagonals, and polygons that a sloppy circle could be, are neither taught nor forbidden.
 _OTHERS = [
@@ -44,11 +44,9 @@ _OTHERS = [
 
 def starter_stream(rng: Generator) -> Stream:
     kind = rng.random()
-    if kind < 0.12:
-        return rendered_stream(rng, scripts.idle_script(rng) if kind < 0.03 else scripts.slight_script(rng), TIMING)
     if kind < 0.44:
-        return rendered_stream(rng, None, TIMING, 3)
-    if kind < 0.57:
+        return rendered_stream(rng, scripts.idle_script(rng) if kind < 0.07 else None, TIMING, 3)
+    if kind < 0.54:
         count, duration_s = int(rng.integers(1, 4)), rng.uniform(0.22, 0.55)
         script = scripts.repeated_script(rng, str(rng.choice(LABELS[2:])), count, duration_s, rest_s=0.4)
     elif kind < 0.7:

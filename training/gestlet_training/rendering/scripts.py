@@ -117,17 +117,6 @@ def natural_script(rng: Generator, name: str) -> Script:
     return script
 
 
-def slight_script(rng: Generator) -> Script:
-    """Strokes too small to be meant, as when someone handles a thing."""
-    script = plain_script(
-        rng, rng.choice(["left", "right", "up", "down", "clockwise"], 2).tolist(), rng.uniform(0.3, 1), 0.4
-    )
-    size, offset = rng.uniform(0.1, 0.36), complex(*rng.uniform(-0.35, 0.35, 2))
-    return Script(
-        script.times_s, [(offset + place * size, zoom, openness, away) for place, zoom, openness, away in script.poses]
-    )
-
-
 def idle_script(rng: Generator) -> Script:
     """A hand that is there but commands nothing: it fidgets, opens and closes a little, comes or goes."""
     script = Script([0], [(0, 1, 1, float(rng.random() < 0.3))])

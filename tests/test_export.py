@@ -92,8 +92,8 @@ def test_export_adds_formats_and_keeps_the_rest(full_bundle, keypoint_bundle):
 
 
 def test_onnx_and_executorch_fire_the_same_events(full_bundle):
-    stream = made.skeletons(made.script(["left", "circle", "right"]))
-    assert fired(full_bundle, stream, backend="executorch") == fired(full_bundle, stream) == ["left", "circle", "right"]
+    stream = made.skeletons(made.script(["left", "right", "circle"]))
+    assert fired(full_bundle, stream, backend="executorch") == fired(full_bundle, stream) == ["left", "right", "circle"]
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="Core ML runs here")

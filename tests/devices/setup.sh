@@ -49,7 +49,7 @@ conda() { micromamba create -y -p "$tools/conda" -c conda-forge kotlin=2.3 qemu-
 
 arm() {
     mmdebstrap --variant=extract --arch=arm64 --skip=check/qemu \
-        --include=python3,python3-venv,libstdc++6,libgl1,libglib2.0-0 bookworm arm "$(mirror)"
+        --include=python3,python3-venv,coreutils,libstdc++6,libgl1,libglib2.0-0 bookworm arm "$(mirror)"
 }
 
 wheels() {

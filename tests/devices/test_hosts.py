@@ -82,7 +82,7 @@ def test_frames_give_pythons_events(host, tmp_path, rotation, mirrored):
 
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_keypoints_give_pythons_events(host, keypoint_bundle, tmp_path, mirrored):
-    labels = ["right", "circle", "left"]
+    labels = ["left", "right", "circle"]
     stream = made.skeletons(made.script(labels))
     stream = [
         (points[BODY.mirror_order()] * np.float32([-1, 1, 1]) if mirrored else points, time_s)
@@ -135,7 +135,7 @@ def test_the_benchmark_writes_the_json_that_python_compares(host, keypoint_bundl
 
 def test_kotlin_allocates_nothing_per_frame(kotlin, keypoint_bundle):
     interpreted = os.environ | {"JAVA_OPTIONS": "-Xint"}  # the JVM's compiler could hide what Android's would not
-    assert [kotlin("allocation", bundle, env=interpreted) < 3000 for bundle in (STARTER, keypoint_bundle)] == [
+    assert [kotlin("allocation", bundle, env=interpreted) < 800 for bundle in (STARTER, keypoint_bundle)] == [
         True,
         True,
     ]

@@ -68,8 +68,14 @@ def pi(tools, inside, tmp_path_factory):
     home = tmp_path_factory.mktemp("pi")
     for key in ("host", "user"):
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / key], check=True)
-    qemu = f"QEMU_EXECVE=1 QEMU_CPU=cortex-a72 QEMU_LD_PREFIX={tools}/arm"
-    script(home / "bin/python3", f'exec env {qemu} {tools}/conda/bin/qemu-aarch64 {tools}/arm/usr/bin/python3.11 "$@"')
+    qemu = (
+        f"QEMU_EXECVE={tools}/conda/bin/qemu-execve-aarch64 QEMU_CPU=cortex-a72 "
+        f"PATH={tools}/arm/bin QEMU_LD_PREFIX={tools}/arm"
+    )
+    script(
+        home / "bin/python3",
+        f'exec env {qemu} {tools}/conda/bin/qemu-execve-aarch64 {tools}/arm/usr/bin/python3.11 "$@"',
+    )
     (home / "tmp").mkdir()
     variables = (
         f"PATH={home}/bin:/usr/bin XDG_CACHE_HOME={home}/cache TMPDIR={home}/tmp PIP_NO_INDEX=1 "
@@ -125,7 +131,7 @@ def test_a_lost_ssh_connection_is_named_and_leaves_nothing_running(pi):
     with subprocess.Popen(
         [*command, "--device", "pi", "--host", "root@pi", "--sustain", "600"], stderr=subprocess.PIPE, text=True
     ) as client:
-        wait_for(lambda: running(measuring), 600)
+        wait_for(lambda: running(measuring), 400)
         os.kill(int(running(f"^/usr/bin/ssh -F {home}/config")[0]), signal.SIGKILL)
         assert "failed or was lost" in client.stderr.read() and client.wait() == 2
     wait_for(lambda: not running(measuring) and not list((home / "tmp").iterdir()))

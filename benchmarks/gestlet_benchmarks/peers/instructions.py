@@ -17,7 +17,7 @@ def arm_python(tools: Path, cpu: str, *, counted: bool = False) -> tuple[list[st
     """The command and environment of an Arm Python that imports this Gestlet. `tools` is from `make test-devices`."""
     plugin = ["-plugin", str(tools / "counter/plugin.so")] * counted
     command = [
-        str(tools / "conda/bin/qemu-aarch64"),
+        str(tools / "conda/bin/qemu-execve-aarch64"),
         "-cpu",
         cpu,
         "-L",

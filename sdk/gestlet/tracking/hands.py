@@ -1,7 +1,7 @@
 """Follows one or two hands: find a palm, crop around it, read its landmarks, and crop from those next time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from gestlet.tracking.search import SearchGate
 
 _PALM_AND_KNUCKLES = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 _SECOND_HAND_WAIT_S = 0.25
+_SLOW, _COAST_S = 0.45, 0.08  # crop widths a second, and seconds
 _REMEMBER_S = 1.0
 _DEPTH_SCALE = 0.4  # MediaPipe's factor from the net's depth to the scale of x
 
@@ -24,6 +25,17 @@ class _Sighting:
     """Where to look for this hand next."""
     is_right: bool
     time_s: float
+    velocity: Array | None = None
+    """Of each point, if it was just read twice in a row."""
+
+    def coasted(self, time_s: float) -> "_Sighting | None":
+        """A hand that barely moves is carried on for one frame, which spares the net."""
+        if self.velocity is None or time_s - self.time_s > _COAST_S:
+            return None
+        moves = self.velocity * (time_s - self.time_s)
+        if np.abs(self.velocity[:, :2]).max() > _SLOW * abs(self.region.side):
+            return None
+        return replace(self, points=self.points + moves, time_s=time_s, velocity=None)
 
     def covers(self, region: Region) -> bool:
         return bool(overlap(region.centre, abs(region.side), self.region.centre, abs(self.region.side)) > 0.5)
@@ -45,7 +57,7 @@ class HandFollower:
         before, self._now = self._now, [None] * self._hands
         for slot, sighting in enumerate(before):
             if sighting:
-                self._now[slot] = self._read(rgb, sighting.region, time_s)
+                self._now[slot] = sighting.coasted(time_s) or self._read_again(rgb, sighting, time_s)
                 if not self._now[slot]:
                     self._gate.reset()
         if not all(self._now) and self._gate.allows(rgb, time_s, _SECOND_HAND_WAIT_S * any(self._now)):
@@ -69,6 +81,10 @@ class HandFollower:
             return min(distance, 1), slot != found.is_right
 
         return min((slot for slot, hand in enumerate(self._now) if not hand), key=cost)
+
+    def _read_again(self, rgb: Array, before: _Sighting, time_s: float) -> _Sighting | None:
+        found = self._read(rgb, before.region, time_s)
+        return found and replace(found, velocity=(found.points - before.points) / max(time_s - before.time_s, 1e-3))
 
     def _read(self, rgb: Array, region: Region, time_s: float) -> _Sighting | None:
         marks, presence, handedness, _ = self._landmarks(rgb, region, cv2.BORDER_REPLICATE)

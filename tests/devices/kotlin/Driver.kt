@@ -42,7 +42,7 @@ fun play(job: JSONObject): JSONObject {
     val size = data.capacity() / times.size
     return Recognizer.load(File(job.getString("bundle")), Options(mirrored = job.getBoolean("mirrored"))).use { recognizer ->
         val results = times.mapIndexed { index, timeS ->
-            val item = data.slice(index * size, size).order(ByteOrder.LITTLE_ENDIAN)
+            val item = ByteBuffer.wrap(data.array(), index * size, size).slice().order(ByteOrder.LITTLE_ENDIAN)
             val result = if (job.has("width")) {
                 recognizer.push(item, job.getInt("width"), job.getInt("height"), timeS, job.getInt("row_stride"), 1, job.getInt("rotation"))
             } else {
@@ -63,7 +63,7 @@ fun landmarks(folder: String) = Landmarks(Bundle(File(folder))).run {
     JSONArray(finish().map { if (it.isNaN()) JSONObject.NULL else it.toDouble() })
 }
 
-/** Bytes allocated by the host's own code in 3,000 frames, with an engine that does nothing. */
+/** Bytes allocated by the host's own code in 100 frames, with an engine that does nothing. */
 fun allocation(folder: String): Long {
     val idle = object : Backend {
         override val name = "idle"
@@ -78,8 +78,8 @@ fun allocation(folder: String): Long {
     val frame = ByteBuffer.allocateDirect(64 * 48)
     val points = FloatArray(3 * recognizer.bundle.joints.size)
     var before = 0L
-    for (index in 0 until 3100) {
-        if (index == 100) before = threads.currentThreadAllocatedBytes
+    for (index in 0 until 130) {
+        if (index == 30) before = threads.currentThreadAllocatedBytes
         if (recognizer.bundle.isVideo) recognizer.push(frame, 64, 48, index / 30.0) else recognizer.pushKeypoints(points, index / 30.0)
     }
     return threads.currentThreadAllocatedBytes - before

@@ -164,6 +164,9 @@ def phone(tools, inside, kotlin, tmp_path):
         [*inside, "unshare", "-m", sys.executable, Path(__file__).with_name("without_vsock.py"), "sh", "-c", start]
     ):
         wait_for(lambda: listening(inside, 5555))
+        assert (
+            ":5555" not in subprocess.run(["ss", "-l", "--vsock"], capture_output=True, text=True, check=False).stdout
+        )
         try:
             subprocess.run([*adb, "adb", "connect", "127.0.0.1:5555"], check=True)
             subprocess.run([*adb, "adb", "-s", "127.0.0.1:5555", "wait-for-device"], check=True, timeout=60)

@@ -15,6 +15,13 @@ APP = "dev.gestlet.demo"
 _ANSWER = "INSTRUMENTATION_RESULT: gestlet="
 
 
+def _lost(detail: str) -> GestletError:
+    return GestletError(
+        f"adb could not reach the device, or lost it ({detail}). Check the cable and that USB debugging is allowed; "
+        "with several devices, name one from `adb devices` with --host."
+    )
+
+
 def benchmark_over_adb(bundle: Bundle, serial: str | None, *, seconds: float, sustain_s: float) -> dict[str, Any]:
     if not shutil.which("adb"):
         raise GestletError("--device android needs the `adb` program. Install Android's platform tools.")
@@ -36,11 +43,7 @@ def benchmark_over_adb(bundle: Bundle, serial: str | None, *, seconds: float, su
             detail = (done.stderr or done.stdout).strip()[-400:] or "it ended without a word"
         except subprocess.TimeoutExpired:
             detail = f"no answer in {timeout_s:.0f} s"
-        raise GestletError(
-            f"adb could not reach the device, or lost it ({detail}). Check the cable and that "
-            "USB debugging is allowed; "
-            "with several devices, name one from `adb devices` with --host."
-        )
+        raise _lost(detail)
 
     if "package:" not in adb("shell", f"pm path {APP} || true"):
         raise GestletError(
@@ -72,6 +75,8 @@ def benchmark_over_adb(bundle: Bundle, serial: str | None, *, seconds: float, su
             f"{shlex.join([*measure, f'{APP}/.BenchmarkInstrumentation'])} & wait $!"
         )
         said = adb("shell", script, timeout_s=300 + 5 * (seconds + sustain_s))
+        if not said.strip():  # adb can exit with 0 when its device goes away
+            raise _lost("the benchmark ended without a word")
     except BaseException:
         with suppress(GestletError):
             adb("shell", clean_up, timeout_s=5)

@@ -12,7 +12,7 @@ from gestlet.tracking.nets import Detection, Detector, Net, Region, overlap
 from gestlet.tracking.search import SearchGate
 
 _PALM_AND_KNUCKLES = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
-_SECOND_HAND_WAIT_S = 0.25
+_SECOND_HAND_WAIT_S = 0.125
 _SLOW, _COAST_S = 0.45, 0.08  # crop widths a second, and seconds
 _REMEMBER_S = 1.0
 _DEPTH_SCALE = 0.4  # MediaPipe's factor from the net's depth to the scale of x

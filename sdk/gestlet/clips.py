@@ -52,8 +52,8 @@ class Clip:
         if not excess.any():
             return 0, self.duration_s
         usual, high, peak = np.quantile(excess, [0.75, 0.9, 0.99])
-        # Where pauses fill most of the clip, its usual change is noise, which adds up over their length.
-        noise = 2.5 * usual if usual < 0.15 * peak else 0
+        # Where pauses fill most of a long clip, its usual change is noise, which adds up over their length.
+        noise = 2.5 * usual if usual < 0.15 * peak and self.duration_s > 6 else 0
         excess = (excess - max(0.1 * high, 0.06 * peak, noise)).clip(0)
         start, end = np.searchsorted(excess.cumsum(), excess.sum() * np.array([0.01, 0.99]))
         return float(times_s[start]), min(float(times_s[end + 2]), self.duration_s)

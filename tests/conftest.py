@@ -45,3 +45,14 @@ def keypoint_bundle(keypoint_data):
 def hands_bundle(tmp_path_factory):
     """A barely trained model behind the real hand tracker."""
     return made.tracked_bundle(tmp_path_factory.mktemp("hands") / "hands.gestlet")
+
+
+@pytest.fixture(scope="session")
+def few_clips(tmp_path_factory):
+    """Two swipes by three people, in small pictures."""
+    root = tmp_path_factory.mktemp("few") / "clips"
+    for seed in range(6):
+        label = ("left", "right")[seed % 2]
+        stream = made.filmed(made.script([label], seed, rest_s=0.2), seed, size=(96, 72))
+        made.save_video(root / label / f"p{seed // 2}_1.mp4", stream)
+    return root

@@ -1,7 +1,5 @@
 """Clips, streams and models that the tests make for themselves."""
 
-import math
-
 import numpy as np
 import torch
 
@@ -14,10 +12,11 @@ from gestlet.skeletons import BODY
 from gestlet.tracking.model_files import fetch_model, needed_models
 from gestlet_export.bundling import export_bundle
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.models.registry import RECIPES, Blueprint
+from gestlet_training.design import SWITCHES, Design
+from gestlet_training.models.blueprint import Blueprint
+from gestlet_training.models.registry import RECIPES
 from gestlet_training.rendering.scenes import film
 from gestlet_training.rendering.scripts import plain_script
-from gestlet_training.settings import SWITCHES
 from gestlet_training.validation import usual_trigger
 
 SHAPES = {"left": "left", "right": "right", "circle": "clockwise"}
@@ -94,7 +93,8 @@ def untrained(model, spec, switches=SWITCHES, window=16, classes=4):
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     timing = Timing(interval_s=1 / 15, frames=1, hop=1, window=window, typical_s=0.6)
-    network = RECIPES[model].build(Blueprint(spec=spec, timing=timing, classes=classes, switches=switches)).eval()
+    design = Design(switches=switches)
+    network = RECIPES[model].build(Blueprint(spec=spec, timing=timing, classes=classes, design=design)).eval()
     walks = rng.normal(0, 1, (5, 1, len(spec.skeleton), spec.axes)) + rng.normal(
         0, 0.05, (5, 40, len(spec.skeleton), spec.axes)
     ).cumsum(1)
@@ -107,14 +107,14 @@ def untrained(model, spec, switches=SWITCHES, window=16, classes=4):
         input=spec,
         timing=timing,
         trigger=usual_trigger(timing),
-        state_size=sum(math.prod(shape) for shape in network.state_shapes),
+        state_size=network.state_size,
     )
     ticks = [clip.ticks(np.arange(40)) for clip in clips]
     models = {name: fetch_model(name) for name in needed_models(spec.tracking)} if spec.tracking else {}
     return Checkpoint(
         network=network,
         description=description,
-        switches=switches,
+        design=design,
         calibration=ticks,
         clips=[("g1", clips[0])],
         stream=ticks[1],

@@ -16,6 +16,7 @@ from gestlet.cli.main import main
 ROOT = Path(__file__).parents[1]
 RECORDINGS = Path(os.environ.get("GESTLET_RECORDINGS") or ROOT.parent / "shared" / "data")
 COMMAND = [sys.executable, "-m", "gestlet"]
+TINY = {"backbone": "test_resnet", "size": 32, "start_from": "scratch"}
 
 needs_recordings = pytest.mark.skipif(not RECORDINGS.is_dir(), reason="set GESTLET_RECORDINGS to the benchmark data")
 
@@ -71,3 +72,7 @@ def scores(bundle, stream, **options):
 
 def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def sets(settings):
+    return [f"--set={name}={value}" for name, value in settings.items()]

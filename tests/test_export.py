@@ -27,13 +27,15 @@ from gestlet_export.fold import fold
 from gestlet_export.formats import load_format
 from gestlet_export.quiet import quiet
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.models.registry import RECIPES
+from gestlet_training.design import MODELS
 from support import ROOT, contents, fired, gestlet, gestlet_json, refusal
 
 
-@pytest.fixture(scope="module", params=RECIPES)
+@pytest.fixture(
+    scope="module", params=[name for name, model in MODELS.items() if model.reads in ("hyperframes", "keypoints")]
+)
 def chooser(request, tmp_path_factory):
-    """The default models are trained; the others have random weights."""
+    """The default models are trained; the others have random weights. test_model_family.py has the rest."""
     trained = {"hyperframe-sequence": "video_bundle", "pose-stream": "keypoint_bundle"}.get(request.param)
     if trained:
         job = Checkpoint.load(beside(request.getfixturevalue(trained), "checkpoint")).job()

@@ -12,9 +12,9 @@ from gestlet.keypoints import conform, from_mediapipe
 from gestlet.skeletons import BODY, HAND, HANDS, KINECT_20, MEDIAPIPE_33, Skeleton, to_body
 from gestlet.stepper import Stepper
 from gestlet_export.capture import torch_engine
+from gestlet_training.design import MODELS, SWITCHES
 from gestlet_training.models.pose_transformer import PoseTransformer
 from gestlet_training.playing import player
-from gestlet_training.settings import KEYPOINT_MODELS, SWITCHES
 from support import fired, gestlet_lines, refusal, results, scores
 
 ORDER = ["left", "right", "circle"]
@@ -120,13 +120,13 @@ def test_mediapipe_results_come_out_on_one_scale_with_missing_points_marked():
 SKELETONS = [(BODY, 3), (BODY + HANDS, 2), (Skeleton(("tip",), (-1,)), 2), (Skeleton(("a", "b", "c"), (-1, -1, -1)), 3)]
 
 
-@pytest.mark.parametrize("model", KEYPOINT_MODELS)
+@pytest.mark.parametrize("model", [name for name, model in MODELS.items() if model.reads == "keypoints"])
 @pytest.mark.parametrize(("skeleton", "axes"), SKELETONS, ids=["body", "body+hands", "one point", "loose points"])
 def test_streaming_gives_the_scores_of_the_whole_clip_for_any_skeleton(model, skeleton, axes):
     saved = made.untrained(model, KeypointInput(skeleton=skeleton, axes=axes))
     ticks = saved.stream.copy()
     ticks[5:8] = 0
-    whole = player(saved.network, saved.description.timing)(ticks)
+    whole = player(saved.network, saved.description)(ticks)
     stepped = Stepper(torch_engine(saved.job().module), saved.description).play(ticks)
     assert np.allclose([step.scores for step in stepped], [step.scores for step in whole], atol=1e-4)
 

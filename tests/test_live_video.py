@@ -209,7 +209,7 @@ def test_reset_forgets_the_stream(swipe):
 def test_streaming_gives_the_scores_of_the_whole_clip(video_training):
 
     saved = Checkpoint.load(Path(video_training["checkpoint"]))
-    whole = player(saved.network, saved.description.timing)(saved.stream[:200])
+    whole = player(saved.network, saved.description)(saved.stream[:200])
     stepped = Stepper(torch_engine(saved.job().module), saved.description).play(saved.stream[:200])
     assert np.allclose([step.scores for step in stepped], [step.scores for step in whole], atol=1e-4)
 

@@ -21,7 +21,7 @@ from gestlet.errors import GestletError
 from gestlet.inputs import KeypointInput, VideoInput
 from gestlet.keypoints import with_presence
 from gestlet.recognizer import Recognizer
-from gestlet.resize import resize
+from gestlet.resize import square
 from gestlet.sources.frame import RGB
 from gestlet.stepper import Stepper
 from gestlet.tracking import open_tracker
@@ -47,23 +47,32 @@ def bundle_input(bundle: Bundle, video: Path | None) -> tuple[list[Array], str]:
     return footage.moving_bar(), "made-up 640x480 RGB at 30 fps"
 
 
-def measure_format(bundle: Bundle, backend: Backend, items: list[Array], seconds: float) -> dict[str, Any]:
-    """Push `seconds` of video as fast as it goes, once whole and once stage by stage."""
-    count, entry = max(round(seconds * footage.RATE), 60), bundle.manifest.formats[backend]
+def push_cost(
+    bundle: Bundle, backend: Backend, items: list[Array], count: int
+) -> tuple[float, dict[str, dict[str, float]]]:
+    """Push `count` frames as fast as they go. Return the CPU milliseconds per second of video, and each push's time."""
+    timing = bundle.manifest.description.timing
     with Recognizer.load(bundle.path, backend=backend) as recognizer:
         push = recognizer.push if items[0].dtype == np.uint8 else recognizer.push_keypoints
         stream, pushes = footage.there_and_back(items), _Stopwatch()
-        for item, time_s in itertools.islice(stream, footage.RATE):
+        for item, time_s in itertools.islice(stream, round(footage.RATE * (1 + timing.frames * timing.interval_s))):
             push(item, time_s)
         began_s = time.process_time()
         for item, time_s in itertools.islice(stream, count):
             pushes.time("push", push, item, time_s)
-        cpu_ms = (time.process_time() - began_s) * 1e3 * footage.RATE / count
+        return (time.process_time() - began_s) * 1e3 * footage.RATE / count, pushes.figures()
+
+
+def measure_format(bundle: Bundle, backend: Backend, items: list[Array], seconds: float) -> dict[str, Any]:
+    """Push `seconds` of video, once whole and once stage by stage."""
+    timing, entry = bundle.manifest.description.timing, bundle.manifest.formats[backend]
+    count = round(max(seconds, 2, 2 * timing.frames * timing.interval_s) * footage.RATE)
+    cpu_ms, pushes = push_cost(bundle, backend, items, count)
     error = check_error(bundle, backend, open_engine(bundle, backend))
     return {
         "precision": entry.precision,
         "size_bytes": bundle.size_bytes(entry.path),
-        "stages": _stages(bundle, backend, items, count) | pushes.figures(),
+        "stages": _stages(bundle, backend, items, count) | pushes,
         "cpu_ms_per_s": round(cpu_ms, 3),
         "cpu_share": round(cpu_ms / 1e3, 5),
         **_cold_start(bundle, backend, items[0]),
@@ -94,7 +103,7 @@ def _stages(bundle: Bundle, backend: Backend, items: list[Array], count: int) ->
         if not watch.time("clock", clock.advance, time_s)[0]:
             continue
         if isinstance(spec, VideoInput):
-            data = watch.time("resize", resize, item, RGB, spec.size)
+            data = watch.time("resize", square, item, RGB, spec)
         else:
             data = with_presence(
                 (watch.time("tracker", tracker.track, item, time_s) if tracker else item)[:, : spec.axes]

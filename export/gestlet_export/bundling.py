@@ -14,7 +14,8 @@ import torch
 from gestlet import checks
 from gestlet.atomic import staged
 from gestlet.bundle import MANIFEST, Bundle, sha256
-from gestlet.errors import BundleError
+from gestlet.engines import BACKENDS
+from gestlet.errors import BundleError, InputError
 from gestlet.manifest import Format, Manifest
 from gestlet.progress import Progress
 from gestlet.version import __version__
@@ -50,6 +51,10 @@ def export_bundle(
     progress = progress or Progress()
     check_request(formats, precision)
     check_target(target, MANIFEST)
+    for name in formats:
+        if reason := job.unsupported.get(name.partition("-")[0]):
+            others = ",".join(other for other in BACKENDS if other not in job.unsupported)
+            raise InputError(f"{job.description.model} cannot be exported to {name}: {reason}. Use --to {others}.")
     formats = list(dict.fromkeys(formats))
     with tempfile.TemporaryDirectory() as scratch:
         chooser, chosen = None, []

@@ -16,6 +16,7 @@ from gestlet_export.job import Job
 from gestlet_export.quantise import Calls, fine_tune, quantise
 
 _FASTER = 1.15
+_MAX_TUNED_MS = 4  # unasked, a slower model is not fine-tuned: that would take many minutes
 
 
 class ExportError(GestletError):
@@ -77,7 +78,7 @@ class Chooser:
         plain, speed = replace(plain, step_ms=plain_ms), f"{plain_ms / small_ms:.1f}× as fast"
         if plain_ms < _FASTER * small_ms:
             return replace(plain, reason=f"int8 is only {speed}")
-        if (small := self._recovered(name, small)).fault:
+        if (small := self._recovered(name, small) if plain_ms < _MAX_TUNED_MS else small).fault:
             return replace(plain, reason=f"int8 failed: {small.fault}")
         return replace(small, step_ms=small_ms, reason=f"int8 is {speed} as {usual}, and as accurate")
 
@@ -91,9 +92,17 @@ class Chooser:
         target = load_format(name)
         path = self._scratch / f"{precision}{tag}" / target.FILE
         path.parent.mkdir(exist_ok=True)
-        target.lower(graph, self._job.description, precision, path)
-        engine, how, timed = target.runner(path)
-        got = verify.answers(engine, self._job)
+        try:
+            target.lower(graph, self._job.description, precision, path)
+            engine, how, timed = target.runner(path)
+            got = verify.answers(engine, self._job)
+        except (GestletError, OSError):
+            raise
+        except Exception as error:  # the converters share no narrower base class
+            raise ExportError(
+                f"{name} cannot hold this model ({str(error).strip().splitlines()[0][:200]}). Nothing was written. "
+                "Leave out that format, or train with another backbone."
+            ) from error
         return Candidate(
             format=name.partition("-")[0],
             precision=precision,

@@ -24,3 +24,5 @@ class Job:
     """The ticks of a long stream to verify on."""
     attachments: Mapping[str, Path | str] = field(default_factory=dict)
     """Further files for the bundle, as a path to copy or as text, by their path in the bundle."""
+    unsupported: Mapping[str, str] = field(default_factory=dict)
+    """The formats that cannot hold this module, each with the reason."""

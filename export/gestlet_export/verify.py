@@ -59,7 +59,8 @@ def loss(got: Answers, reference: Answers) -> str | None:
 
 def step_times_ms(engines: list[Engine], job: Job) -> list[float]:
     """A step's time in the quickest of nine rounds. The engines take turns, so a busy machine slows all alike."""
-    steps = np.ascontiguousarray(step_inputs(job.stream, job.description.timing)[:20, None])
+    count = 1 if job.description.reads_windows else 20
+    steps = np.ascontiguousarray(step_inputs(job.stream, job.description.timing)[:count, None])
     state, spent = np.zeros((1, job.description.state_size), np.float32), np.zeros((9, len(engines)))
     for times in spent:
         for index, engine in enumerate(engines):

@@ -12,7 +12,7 @@ from gestlet.errors import MissingExtraError
 from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
 from gestlet.pixels import Layout
-from gestlet.resize import resize
+from gestlet.resize import square
 from gestlet.stepper import Stepper
 
 CHECKS = "checks.json"
@@ -42,7 +42,7 @@ def answer(engine: Engine, description: Description, given: Array) -> dict[str, 
     """The last step's scores."""
     spec = description.input
     if isinstance(spec, VideoInput):
-        given = np.stack([resize(frame, Layout(pixel_format="gray"), spec.size) for frame in given])
+        given = np.stack([square(frame, Layout(pixel_format="gray"), spec) for frame in given])
     last = Stepper(engine, description).play(given)[-1]
     return {name: np.round(getattr(last, name).astype(float), 6).tolist() for name in ("scores", "clip_scores")}
 

@@ -7,7 +7,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.clock import Timing
 from gestlet.keypoints import with_presence
-from gestlet.manifest import Description
+from gestlet.manifest import ClipFit, Description
 from gestlet.results import Classification
 from gestlet.stepper import Play
 
@@ -23,7 +23,7 @@ _CHANGE_S = 0.1
 
 @dataclass(frozen=True, slots=True)
 class Clip:
-    """Grey squares [T, S, S], or points [T, J, D] with NaN where missing, and their times from 0."""
+    """Squares [T, S, S] or [T, S, S, 3], or points [T, J, D] with NaN where missing, and their times from 0."""
 
     times_s: Array
     data: Array
@@ -61,8 +61,8 @@ class Clip:
     def _change(self, indices: Array) -> Array:
         """How much differs between each of those frames and the next but one."""
         if self.is_video:
-            frames = self.data[:, ::3, ::3][indices].astype(np.int16)
-            return np.asarray(np.sqrt((np.abs(frames[2:] - frames[:-2]) > 8).mean((1, 2))))
+            frames = self.data[:, ::3, ::3][indices].reshape(len(indices), -1).astype(np.int16)
+            return np.asarray(np.sqrt((np.abs(frames[2:] - frames[:-2]) > 8).mean(1)))
         points = self.data[indices]
         moves = np.nan_to_num(np.linalg.norm(points[2:] - points[:-2], axis=-1), posinf=0)
         return np.asarray(moves.mean(1))
@@ -73,20 +73,45 @@ def clip_speed(duration_s: float, timing: Timing, pull: float = 0.5) -> float:
     return float((max(duration_s, 0.2 * timing.typical_s) / timing.typical_s) ** pull)
 
 
+def window_times(span_s: tuple[float, float], clip_s: float, offsets_s: Array, typical_s: float, fit: ClipFit) -> Array:
+    """When in a clip the frames of one window are taken, given their `offsets_s` from its middle. NaN is masked."""
+    middle_s, reach_s = sum(span_s) / 2, offsets_s[-1]
+    if fit == "stretch":
+        return middle_s + offsets_s * max((span_s[1] - span_s[0]) / typical_s, 0.2)
+    if 2 * reach_s <= clip_s:
+        return np.asarray(np.clip(middle_s, reach_s, clip_s - reach_s) + offsets_s)
+    if fit == "mask":
+        return np.where(np.abs(offsets_s) <= clip_s / 2, clip_s / 2 + offsets_s, np.nan)
+    return np.asarray(clip_s / 2 + np.sign(offsets_s) * (np.abs(offsets_s) - reach_s + clip_s / 2).clip(0))
+
+
 def classify_clip(clip: Clip, play: Play, description: Description) -> Classification:
-    """Play the clip's movement at three speeds, and average the logarithms of all its steps' clip scores."""
+    votes = (_window_votes if description.reads_windows else _stream_votes)(clip, play, description)
+    first = 0 if description.has_none_clips else 1
+    mean = np.exp(np.log(np.add(votes, 1e-12)).mean(0)[first:])
+    scores = dict(zip(description.labels[first:], (mean / mean.sum()).tolist(), strict=True))
+    label = max(scores, key=scores.__getitem__)
+    return Classification(label=label, score=scores[label], scores=scores)
+
+
+def _window_votes(clip: Clip, play: Play, description: Description) -> list[Array]:
     timing = description.timing
+    offsets_s = (np.arange(timing.frames) - (timing.frames - 1) / 2) * timing.interval_s
+    times_s = window_times(clip.active_span(), clip.duration_s, offsets_s, timing.typical_s, description.clip_fit)
+    ticks = clip.ticks(clip.nearest(times_s))
+    ticks[np.isnan(times_s)] = 0
+    return [play(ticks)[0].clip_scores]
+
+
+def _stream_votes(clip: Clip, play: Play, description: Description) -> list[Array]:
+    """Play the clip's movement at three speeds."""
+    timing, votes = description.timing, []
     start_s, end_s = clip.active_span()
     after = 1 + int((CLIP_TAIL_S - 0.05) / timing.step_s)
-    votes = []
     for factor in _SPEEDS:
         spacing_s = timing.interval_s * factor * clip_speed(end_s - start_s, timing)
         steps = int(np.ceil((end_s - start_s) / (spacing_s * timing.hop))) + after + 1
         back = np.arange(timing.frames + timing.hop * (steps - 1))[::-1] - (after - 0.5) * timing.hop
-        played = play(clip.ticks(clip.nearest(end_s - back * spacing_s)))
-        votes += [np.mean([np.log(step.clip_scores + 1e-12) for step in played[1:]], 0)]
-    first = 0 if description.has_none_clips else 1
-    mean = np.exp(np.mean(votes, 0)[first:])
-    scores = dict(zip(description.labels[first:], (mean / mean.sum()).tolist(), strict=True))
-    label = max(scores, key=scores.__getitem__)
-    return Classification(label=label, score=scores[label], scores=scores)
+        played = play(clip.ticks(clip.nearest(end_s - back * spacing_s)))[-1 if description.clip_fit == "last" else 1 :]
+        votes.append(np.exp(np.mean([np.log(step.clip_scores + 1e-12) for step in played], 0)))
+    return votes

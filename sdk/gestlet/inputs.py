@@ -28,17 +28,22 @@ class Tracking:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class VideoInput:
-    """Grey squares of `size` pixels."""
+    """Squares of `size` pixels: grey, or with `colour`, RGB. With `flow`, the host adds two channels of movement."""
 
     size: int
+    colour: bool = False
+    flow: bool = False
 
     def __post_init__(self) -> None:
         if not 16 <= self.size <= 1024:
             raise ValueError(f"size must be between 16 and 1024, got {self.size}.")
+        if self.flow and not self.colour:
+            raise ValueError("flow needs colour.")
 
     def blank(self, count: int) -> Array:
         """That many black ticks."""
-        return np.zeros((count, self.size, self.size), np.uint8)
+        channels = [3 + 2 * self.flow] * self.colour
+        return np.zeros((count, self.size, self.size, *channels), np.uint8)
 
     @property
     def name(self) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal, get_args
 
 from gestlet.clock import Timing
 from gestlet.errors import BundleError
@@ -17,6 +17,10 @@ from gestlet.version import __version__
 FORMAT_VERSION = 1
 MAX_LABELS = 10_000
 MAX_STATE = 1 << 26
+
+ClipFit = Literal["mean", "last", "stretch", "centre", "mask"]
+"""How `classify` reads a clip: as a stream, by the mean of its steps or by the last; or as one window, which is
+stretched over the movement, or padded with the centre frame, or padded with black frames that the graph masks."""
 
 _FILE_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
 
@@ -34,6 +38,7 @@ class Description:
     timing: Timing
     trigger: TriggerSettings
     state_size: int
+    clip_fit: ClipFit = "mean"
 
     def __post_init__(self) -> None:
         labels = self.labels
@@ -43,6 +48,13 @@ class Description:
             raise ValueError(f"labels must start with {NONE!r} and differ from each other.")
         if not isinstance(self.state_size, int) or not 1 <= self.state_size <= MAX_STATE:
             raise ValueError(f"state_size must be between 1 and {MAX_STATE}, got {self.state_size}.")
+        if self.clip_fit not in get_args(ClipFit):
+            raise ValueError(f"clip_fit {self.clip_fit!r} is unknown.")
+
+    @property
+    def reads_windows(self) -> bool:
+        """Whether one step holds a whole gesture, so that the graph needs no state."""
+        return self.clip_fit not in ("mean", "last")
 
     def to_json(self) -> dict[str, Any]:
         spec = asdict(self.input) | {"kind": "video" if isinstance(self.input, VideoInput) else "keypoints"}
@@ -60,6 +72,7 @@ class Description:
             timing=Timing(**data["timing"]),
             trigger=TriggerSettings(**data["trigger"]),
             state_size=data["state_size"],
+            clip_fit=data.get("clip_fit", "mean"),
         )
 
 
@@ -126,7 +139,7 @@ def check_version(data: Mapping[str, Any], known: int, origin: str) -> None:
 
 def _input(data: Mapping[str, Any]) -> Input:
     if data["kind"] == "video":
-        return VideoInput(size=data["size"])
+        return VideoInput(size=data["size"], colour=bool(data.get("colour")), flow=bool(data.get("flow")))
     if data["kind"] != "keypoints":
         raise ValueError(f"the input kind {data['kind']!r} is unknown")
     skeleton = Skeleton(tuple(data["skeleton"]["joints"]), tuple(data["skeleton"]["parents"]))

@@ -8,7 +8,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.errors import InputError
 
-PixelFormat = Literal["rgb", "bgr", "rgba", "bgra", "gray", "nv12", "nv21", "i420"]
+PixelFormat = Literal["rgb", "bgr", "rgba", "bgra", "gray", "luma", "nv12", "nv21", "i420"]
 
 MIN_SIDE, MAX_SIDE = 16, 16384
 _CHANNELS = {"rgb": 3, "bgr": 3, "rgba": 4, "bgra": 4}
@@ -38,6 +38,10 @@ class Layout:
     @property
     def is_yuv(self) -> bool:
         return self.pixel_format in ("nv12", "nv21", "i420")
+
+    @property
+    def has_video_range(self) -> bool:
+        return (self.is_yuv or self.pixel_format == "luma") and not self.full_range
 
     def picture_size(self, pixels: Array) -> tuple[int, int]:
         """Check a frame, and return its picture's width and height as stored."""

@@ -41,7 +41,7 @@ def play_source(
         for time_s, points in zip(clip.times_s.tolist(), clip.data, strict=True):
             yield None, recognizer.push_keypoints(points, time_s)
         return
-    small = isinstance(spec, VideoInput) and not for_display and source == "picamera"
+    small = isinstance(spec, VideoInput) and not spec.colour and not for_display and source == "picamera"
     with closing(frames(source, size=(320, 240) if small else (640, 480), gray=small)) as stream:
         for frame in paced(stream) if real_time else stream:
             yield frame, recognizer.push_frame(frame)

@@ -12,7 +12,7 @@ from gestlet.data.keypoint_files import BareArrays, KeypointRecording, is_keypoi
 from gestlet.errors import InputError
 from gestlet.inputs import Input, KeypointInput, VideoInput
 from gestlet.keypoints import conform
-from gestlet.resize import resize
+from gestlet.resize import square
 from gestlet.sources import frames
 from gestlet.tracking import TRACKING_INTERVAL_S, Tracker
 
@@ -29,7 +29,7 @@ def points_clip(recording: KeypointRecording, spec: Input, path: Path) -> Clip:
 
 
 def read_video(path: Path, spec: Input, tracker: Tracker | None) -> Iterator[tuple[float, Array]]:
-    """Yield times and grey squares, or with a tracker, times and all of its points."""
+    """Yield times and squares, or with a tracker, times and all of its points."""
     clock = Clock(_VIDEO_INTERVAL_S if isinstance(spec, VideoInput) else TRACKING_INTERVAL_S)
     last_s = -1.0
     for frame in frames(path):
@@ -38,7 +38,7 @@ def read_video(path: Path, spec: Input, tracker: Tracker | None) -> Iterator[tup
             continue
         last_s = frame.time_s
         if isinstance(spec, VideoInput):
-            yield frame.time_s, resize(frame.stored, frame.layout, spec.size)
+            yield frame.time_s, square(*frame.cheapest(spec), spec)
         elif tracker:
             if fresh:
                 tracker.reset()

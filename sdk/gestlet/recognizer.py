@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Self
@@ -17,7 +18,7 @@ from gestlet.errors import BundleError, GestletError, InputError
 from gestlet.inputs import KeypointInput, VideoInput
 from gestlet.pixels import Layout, PixelFormat
 from gestlet.reading import read_clip
-from gestlet.resize import resize
+from gestlet.resize import square
 from gestlet.results import Classification, Event, Result
 from gestlet.sources import Frame
 from gestlet.spans import NONE
@@ -103,12 +104,11 @@ class Recognizer:
         filled = self._advance(frame.time_s)
         if not filled:
             return self._quiet
-        layout = Layout(
-            pixel_format=frame.layout.pixel_format,
-            rotation=(frame.layout.rotation + self.layout.rotation) % 360,
-            mirrored=self.layout.mirrored,
-        )
-        return self._feed(self._see(frame.stored, layout, frame.time_s), filled, frame.time_s)
+        pixels, layout = frame.cheapest(self.description.input)
+        if self.layout.rotation or self.layout.mirrored:
+            rotation = (layout.rotation + self.layout.rotation) % 360
+            layout = replace(layout, rotation=rotation, mirrored=self.layout.mirrored)
+        return self._feed(self._see(pixels, layout, frame.time_s), filled, frame.time_s)
 
     def push_keypoints(
         self,
@@ -149,7 +149,7 @@ class Recognizer:
         )
 
     def read(self, path: str | os.PathLike[str], *, bare: BareArrays | None = None) -> Clip:
-        """Return a trimmed clip as the model gets it: small grey squares, or keypoints."""
+        """Return a trimmed clip as the model gets it: small squares, or keypoints."""
         spec = self.description.input
         tracked = isinstance(spec, KeypointInput) and not is_keypoint_file(Path(path))
         return read_clip(Path(path), spec, self._loaded_tracker().fork() if tracked else None, bare)
@@ -201,7 +201,7 @@ class Recognizer:
     def _see(self, pixels: Array, layout: Layout, time_s: float) -> Array:
         spec = self.description.input
         if isinstance(spec, VideoInput):
-            return resize(pixels, layout, spec.size)
+            return square(pixels, layout, spec)
         self._points = self._loaded_tracker().track(pixels, time_s, layout)
         return keypoints.with_presence(self._points[:, : spec.axes])
 
@@ -231,6 +231,8 @@ def _check_fit(bundle: Bundle, engine: Engine) -> None:
         steps = Stepper(engine, description).play(description.input.blank(description.timing.frames))
         if len(steps[0].scores) != len(description.labels):
             raise ValueError(f"{len(description.labels)} labels for {len(steps[0].scores)} scores")
+    except GestletError:
+        raise
     except Exception as error:  # the runtimes share no narrower base class
         raise BundleError(
             f"The manifest of {bundle.path} does not fit its model ({error}). Run `gestlet export` again."

@@ -1,4 +1,4 @@
-"""Any frame to the model's grey square, at a cost that follows the square's size.
+"""Any frame to the model's square, at a cost that follows the square's size.
 
 The Kotlin and Swift hosts compute the same bytes; docs/hosts.md defines them.
 """
@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gestlet.arrays import Array
+from gestlet.inputs import VideoInput
 from gestlet.pixels import Layout
 
 _FULL_RANGE = ((np.arange(256) - 16).clip(0, 219) * 255 + 109) // 219
+_TINTS = np.array([[0, -88, 454], [359, -183, 0]], np.int32)  # BT.601: what Cb and Cr add to R, G and B, in 256ths
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ def resize(pixels: Array, layout: Layout, size: int) -> Array:
     rows = np.ascontiguousarray(pixels[samples.rows])
     if rows.ndim == 2:
         luma = (_sum_of_four(rows[:-1].T[samples.columns].astype(np.uint16)) + 2) >> 2
-        if layout.is_yuv and not layout.full_range:
+        if layout.has_video_range:
             luma = _FULL_RANGE.take(luma)
     else:
         # Each pixel is fetched as one word, and its outer channels are summed side by side in it.
@@ -56,11 +58,38 @@ def resize(pixels: Array, layout: Layout, size: int) -> Array:
         outer, green = _sum_of_four(words & 0xFF00FF), _sum_of_four(words & 0xFF00) >> 8
         first, third = (77, 29) if layout.pixel_format.startswith("rgb") else (29, 77)
         luma = ((outer & 0xFFFF) * first + green * 150 + (outer >> 16) * third + 512) >> 10
-    upright = luma if layout.rotation % 180 else luma.T
+    return _centred(luma, layout, size)
+
+
+def resize_colour(pixels: Array, layout: Layout, size: int) -> Array:
+    """The same in RGB, uint8 [size, size, 3]."""
+    width, height = layout.picture_size(pixels)
+    samples = _samples(width, height, size, layout.rotation, layout.mirrored)
+    rows, columns = samples.rows[:-1], samples.columns[:, None]
+    if pixels.ndim == 3:
+        means = (_sum_of_four(pixels[rows, columns, :3].astype(np.uint16)) + 2) >> 2
+        return _centred(means if layout.pixel_format.startswith("rgb") else means[..., ::-1], layout, size)
+    luma = resize(pixels, layout, size)[..., None]
+    if not layout.is_yuv:
+        return luma.repeat(3, 2)
+    chroma = pixels[height:].reshape((2, height // 2, -1) if layout.pixel_format == "i420" else (height // 2, -1, 2))
+    chroma = np.moveaxis(chroma, 0, 2) if layout.pixel_format == "i420" else chroma
+    means = ((_sum_of_four(chroma[rows // 2, columns // 2].astype(np.int32)) + 2) >> 2) - 128
+    means = means * (64 if layout.full_range else 73) >> 6
+    tint = means[..., :: -1 if layout.pixel_format == "nv21" else 1] @ _TINTS >> 8
+    return np.asarray((luma + _centred(tint, layout, size, np.int32)).clip(0, 255), np.uint8)
+
+
+def square(pixels: Array, layout: Layout, spec: VideoInput) -> Array:
+    return (resize_colour if spec.colour else resize)(pixels, layout, spec.size)
+
+
+def _centred(by_columns: Array, layout: Layout, size: int, dtype: type = np.uint8) -> Array:
+    upright = by_columns if layout.rotation % 180 else by_columns.swapaxes(0, 1)
     top, left = (size - upright.shape[0]) // 2, (size - upright.shape[1]) // 2
-    square = np.zeros((size, size), np.uint8)
-    square[top : top + upright.shape[0], left : left + upright.shape[1]] = upright
-    return square
+    padded: Array = np.zeros((size, size, *upright.shape[2:]), dtype)
+    padded[top : top + upright.shape[0], left : left + upright.shape[1]] = upright
+    return padded
 
 
 def _sum_of_four(samples: Array) -> Array:

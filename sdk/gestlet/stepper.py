@@ -8,6 +8,8 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.clock import Timing
 from gestlet.engines import Engine
+from gestlet.flow import Flow
+from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
 
 
@@ -39,16 +41,17 @@ class Stepper:
     def __init__(self, engine: Engine, description: Description) -> None:
         self._engine, self._timing, self._state_size = engine, description.timing, description.state_size
         self._window = description.input.blank(self._timing.frames)[None]
+        self._needs_flow = isinstance(description.input, VideoInput) and description.input.flow
         self.reset()
 
     def reset(self) -> None:
-        self._filled = 0
+        self._filled, self._flow = 0, Flow() if self._needs_flow else None
         self._state: Array = np.zeros((1, self._state_size), np.float32)
 
     def tick(self, data: Array) -> Step | None:
         """Add one resized frame, or one skeleton with its presence column. Run the graph if a step is full."""
         window, timing = self._window[0], self._timing
-        window[self._filled] = data
+        window[self._filled] = self._flow(data) if self._flow else data
         self._filled += 1
         if self._filled < timing.frames:
             return None

@@ -36,28 +36,30 @@ def shake(rng: Generator, times_s: Array) -> Array:
 
 
 def expose(rng: Generator, frames: Array, times_s: Array) -> Array:
-    """Return uint8 `frames` [T, H, W] under another tone curve, with flicker, light changes, blur and noise."""
+    """Return uint8 `frames`, grey or RGB, under another tone curve, with flicker, light changes, blur and noise."""
     gain = np.full(len(frames), np.exp(rng.uniform(-0.6, 0.25)))
     if rng.random() < 0.15:
         gain *= np.exp(rng.normal(0, 0.5) * _switch(rng, times_s))
     if rng.random() < 0.25:
         gain *= 1 + np.sin(times_s * np.exp(rng.uniform(0, 4)) + rng.uniform(0, 7)) * rng.uniform(0, 0.12)
     curve = 255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.25))
-    tables = (curve * gain[:, None] + rng.uniform(-10, 25)).clip(0, 255).astype(np.uint8)
+    tables = curve * gain[:, None] + rng.uniform(-10, 25)
+    if frames.ndim == 4:  # a colour cast
+        tables = tables[:, None, :, None] * np.exp(rng.normal(0, 0.08, 3))
+    tables = tables.clip(0, 255).astype(np.uint8)
     soft, noise = rng.random() < 0.3, _noise(int(rng.choice([0, 1, 1, 2, 2, 4])))
-    height, width = frames.shape[1:]
-    starts = rng.integers(0, len(noise) - height * width, len(frames))
+    starts = rng.integers(0, len(noise) - frames[0].size, len(frames))
     exposed = np.empty_like(frames)
     for index, frame in enumerate(frames):
         toned = cv2.LUT(cv2.GaussianBlur(frame, (3, 3), 0) if soft else frame, tables[index])
-        grain = noise[starts[index] :][: height * width].reshape(height, width)
+        grain = noise[starts[index] :][: frame.size].reshape(frame.shape)
         exposed[index] = cv2.add(toned, grain, dtype=cv2.CV_8U)
     return exposed
 
 
 def _switch(rng: Generator, times_s: Array) -> Array:
     """Goes from 0 to 1 at some moment, at once or within half a second."""
-    return np.asarray(np.clip((times_s - rng.uniform(0, times_s[-1])) / rng.uniform(0.01, 0.5), 0, 1))
+    return np.asarray(np.clip((times_s - rng.uniform(0, max(times_s[-1], 0))) / rng.uniform(0.01, 0.5), 0, 1))
 
 
 @functools.cache

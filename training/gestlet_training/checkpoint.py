@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +20,10 @@ from gestlet.manifest import Description, check_version
 from gestlet.tracking.model_files import BUNDLE_FOLDER, licence_notice, needed_models
 from gestlet.version import __version__
 from gestlet_export.job import Job
+from gestlet_training.design import Design, unsupported_formats
+from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.network import Network, StepGraph
-from gestlet_training.models.registry import RECIPES, Blueprint
+from gestlet_training.models.registry import RECIPES
 
 INDEX = "checkpoint.json"
 FORMAT_VERSION = 1
@@ -33,7 +35,8 @@ _WEIGHTS, _SAMPLES = "weights.safetensors", "samples.npz"
 class Checkpoint:
     network: Network
     description: Description
-    switches: Sequence[str]
+    design: Design
+    stride: int = 1
     calibration: Sequence[Array]
     clips: Sequence[tuple[str, Clip]]
     stream: Array
@@ -52,6 +55,7 @@ class Checkpoint:
             clips=self.clips,
             stream=self.stream,
             attachments=attachments,
+            unsupported=unsupported_formats(self.description.model, self.design),
         )
 
     def save(self, target: Path) -> None:
@@ -70,7 +74,8 @@ class Checkpoint:
                 "format_version": FORMAT_VERSION,
                 "tools": {"gestlet": __version__},
                 "description": self.description.to_json(),
-                "switches": self.switches,
+                "design": asdict(self.design),
+                "stride": self.stride,
                 "clip_labels": [label for label, _ in self.clips],
                 "files": {path.name: sha256(path) for path in sorted(folder.iterdir())},
             }
@@ -89,8 +94,12 @@ class Checkpoint:
             for name in (_WEIGHTS, _SAMPLES, *models):
                 if sha256(folder / name) != index["files"][name]:
                     raise ValueError(f"{name} does not match its SHA-256")
+            design, stride = (
+                Design(**index["design"] | {"switches": tuple(index["design"]["switches"])}),
+                index["stride"],
+            )
             plan = Blueprint(
-                spec=spec, timing=description.timing, classes=len(description.labels), switches=index["switches"]
+                spec=spec, timing=description.timing, classes=len(description.labels), design=design, stride=stride
             )
             network = RECIPES[description.model].build(plan)
             network.load_state_dict(load_file(folder / _WEIGHTS))
@@ -98,7 +107,8 @@ class Checkpoint:
                 return cls(
                     network=network.eval(),
                     description=description,
-                    switches=index["switches"],
+                    design=design,
+                    stride=stride,
                     calibration=[samples[name] for name in samples.files if name.startswith("calibration_")],
                     clips=[
                         (label, Clip(samples[f"times_{at}"], samples[f"clip_{at}"]))

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +13,13 @@ from gestlet.arrays import Array
 from gestlet.atomic import staged
 from gestlet.cache import cache_folder
 from gestlet.clips import Clip
+from gestlet.flow import optical_flow
 from gestlet.inputs import Input, VideoInput
 from gestlet.reading import check_trimmed, read_video
 from gestlet.resize import fitted
 from gestlet.tracking import Tracker
 
-_VERSION = 1  # raise it when the resize or the tracker changes
+_VERSION = 2  # raise it when the resize, the flow or the tracker changes
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +36,23 @@ class CachedClip:
         return Clip(self.times_s, np.asarray(np.memmap(self.path, dtype, "r", shape=(len(self.times_s), *self.shape))))
 
 
+def _entry(key: str) -> Path:
+    return cache_folder("clips") / f"{hashlib.sha256(f'{_VERSION} {key}'.encode()).hexdigest()[:32]}.bin"
+
+
+def cached_flow(clip: Clip, key: str, interval_s: float) -> CachedClip:
+    """For each frame of `clip`, its flow since the frame `interval_s` earlier. `key` must change with the clip."""
+    data, size = _entry(f"{key} {clip.data.shape} flow {interval_s}"), clip.data.shape[1]
+    if not data.is_file():
+        with staged(data) as fresh, fresh.open("wb") as file:
+            for frame, earlier in zip(clip.data, clip.nearest(clip.times_s - interval_s), strict=True):
+                file.write(optical_flow(clip.data[earlier], frame).tobytes())
+    return CachedClip(data, clip.times_s, (size, size, 2), (size, size))
+
+
 def cached(path: Path, key: str, spec: Input, tracker: Tracker | None, *, trimmed: bool) -> CachedClip:
     """`key` must change with the file's content and the tracker's models."""
-    name = hashlib.sha256(f"{_VERSION} {key} {spec}".encode()).hexdigest()[:32]
-    data = cache_folder("clips") / f"{name}.bin"
+    data = _entry(f"{key} {replace(spec, flow=False) if isinstance(spec, VideoInput) else spec}")
     facts = data.with_suffix(".json")
     if not (facts.is_file() and data.is_file()):
         times_s, picture = [], None

@@ -7,18 +7,34 @@ from numpy.random import Generator
 
 from gestlet.arrays import Array
 from gestlet.clips import Clip
+from gestlet.manifest import Description
 from gestlet.spans import NONE
-from gestlet_training.plan import Split
+from gestlet_training.splitting import Split
 from gestlet_training.streams.sampler import Sampler
+from gestlet_training.streams.windows import WindowSampler
 from gestlet_training.takes import Take
 
 _MIN_CLIPS, _MAX_CLIPS = 4, 40
 _MAX_CLIP_S = 20
 
 
-def drawn_ticks(sampler: Sampler, rng: Generator, count: int) -> list[Array]:
+def calibration_streams(takes: Sequence[Take], description: Description, rng: Generator) -> list[Array]:
+    if description.reads_windows:
+        sampler = WindowSampler(takes, description, description.timing.frames, 1)
+        return [sampler.draw(rng).ticks for _ in range(16)]
+    return _drawn_ticks(takes, description, rng, 250 * description.timing.hop)
+
+
+def long_stream(takes: Sequence[Take], description: Description, rng: Generator) -> Array:
+    """The models other than the defaults take far longer over a step, so theirs has fewer."""
+    timing = description.timing
+    count = 1000 if description.clip_fit == "mean" else timing.frames + 32 * timing.hop
+    return np.concatenate(_drawn_ticks(takes, description, rng, count))[:count]
+
+
+def _drawn_ticks(takes: Sequence[Take], description: Description, rng: Generator, count: int) -> list[Array]:
     """Streams that add up to at least `count` ticks."""
-    streams: list[Array] = []
+    sampler, streams = Sampler(takes, description.input, description.timing), list[Array]()
     while sum(map(len, streams)) < count:
         streams.append(sampler.draw(rng).ticks)
     return streams

@@ -3,26 +3,27 @@
 import hashlib
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from gestlet.arrays import Array
 from gestlet.bundle import sha256
 from gestlet.clips import Clip
 from gestlet.data.dataset import Item
 from gestlet.errors import InputError
-from gestlet.inputs import Input, KeypointInput, Tracking, VideoInput
+from gestlet.inputs import Input, KeypointInput, Tracking
 from gestlet.keypoints import standard
 from gestlet.progress import Progress
 from gestlet.reading import check_trimmed, points_clip
 from gestlet.spans import NONE, Span
 from gestlet.tracking import Tracker
 from gestlet.tracking.model_files import fetch_model, needed_models
-from gestlet_training.frame_cache import cached
-from gestlet_training.models.hyperframe_sequence import SIZE
+from gestlet_training.design import video_input
+from gestlet_training.frame_cache import cached, cached_flow
 from gestlet_training.settings import Settings
 
 MIN_CLIP_S = 0.1
@@ -42,6 +43,9 @@ class Take:
     picture: tuple[int, int] | None = None
     start_s: float = 0
     """With `duration_s`, the stretch of a recording that may be used, if it is split."""
+    open_flow: Callable[[], Clip] | None = None
+    taught: Mapping[str, Array] | None = None
+    """A teacher's probabilities for the gestures of each label."""
 
     @property
     def label(self) -> str | None:
@@ -66,14 +70,15 @@ def load_material(items: Sequence[Item], settings: Settings, progress: Progress)
             f"The data mixes video ({videos[0].path}) with keypoints ({other.path}). "
             "Keep one kind, or add --input body or --input hands to track the video."
         )
-    settings.model_for(keypoints=not videos or wanted != "video")
+    model = settings.model_for(keypoints=not videos or wanted != "video")
+    design = settings.design_for(model)
     if not videos:
         if settings.input == "video":
             raise InputError(f"--input video needs video, but {items[0].path} holds keypoints. Leave out --input.")
         first = items[0].keypoints(settings.bare)
         spec = KeypointInput(skeleton=standard(first.skeleton), axes=first.points.shape[2])
     elif wanted == "video":
-        spec = VideoInput(size=SIZE)
+        spec = video_input(model, design)
     else:
         spec = _tracked(Tracking(body="body" in wanted, hands=2 * ("hands" in wanted)))
         assert spec.tracking
@@ -82,6 +87,13 @@ def load_material(items: Sequence[Item], settings: Settings, progress: Progress)
             spec = _tracked(Tracking(body=False, hands=1))
     takes = _read_all(items, spec, models, settings, progress, "Reading clips")
     return Material(_usable(takes, progress), spec, models)
+
+
+def with_cached_flow(takes: Sequence[Take], interval_s: float, progress: Progress) -> list[Take]:
+    return [
+        replace(take, open_flow=cached_flow(take.open(), take.digest, interval_s).open)
+        for take in progress.track(takes, "Optical flow", len(takes))
+    ]
 
 
 def _tracked(tracking: Tracking) -> KeypointInput:

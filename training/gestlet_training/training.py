@@ -1,23 +1,22 @@
 """From a data folder to a checkpoint and a verified bundle."""
 
-import ctypes
 import hashlib
-import math
-import platform
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
+from numpy.random import Generator
 
 from gestlet.bundle import MANIFEST, beside
 from gestlet.cache import cache_folder
 from gestlet.data.dataset import Item, gesture_labels
 from gestlet.errors import InputError
-from gestlet.inputs import KeypointInput
+from gestlet.inputs import KeypointInput, VideoInput
 from gestlet.manifest import Description
 from gestlet.progress import Progress
+from gestlet.recognizer import Recognizer
 from gestlet.spans import NONE
 from gestlet.version import __version__
 from gestlet_benchmarks.evaluation import Outcome, figures
@@ -26,13 +25,22 @@ from gestlet_export.bundling import Row, export_bundle
 from gestlet_export.request import check_target
 from gestlet_training import samples
 from gestlet_training.checkpoint import INDEX, Checkpoint
-from gestlet_training.fitting import count_updates, fit
-from gestlet_training.models.registry import RECIPES, Blueprint
-from gestlet_training.plan import choose_timing, split_takes
+from gestlet_training.design import clip_fit
+from gestlet_training.distilling import check_teacher, taught
+from gestlet_training.fitting import Fitted, Schedule, accelerator_for, fit
+from gestlet_training.input_advice import keypoint_advice
+from gestlet_training.models.blueprint import Blueprint
+from gestlet_training.models.network import Network
+from gestlet_training.models.registry import RECIPES
 from gestlet_training.playing import player
+from gestlet_training.process import tune_process
 from gestlet_training.settings import Settings
+from gestlet_training.splitting import Split, split_takes
+from gestlet_training.starting import inherit, started_network
 from gestlet_training.streams.sampler import Sampler
-from gestlet_training.takes import Material, load_material
+from gestlet_training.streams.windows import WindowSampler
+from gestlet_training.takes import Material, Take, load_material, with_cached_flow
+from gestlet_training.timing import plan_for, timing_note
 from gestlet_training.validation import usual_trigger, validate
 
 
@@ -43,98 +51,147 @@ class Trained:
     report: Path
     description: Description
     parameters: int
+    schedule: Schedule
     held_out: str | None
     estimate: dict[str, float | None]
+    advice: str | None
+    """Where keypoints would serve these clips much better, a sentence that says so."""
     formats: list[Row]
 
 
-def train(items: list[Item], bundle: Path, settings: Settings, progress: Progress | None = None) -> Trained:
-    """Train on `items`, as `list_dataset` gives them. Run again after an interruption, it resumes."""
-    progress = progress or Progress()
+def train(items: list[Item], bundle: Path, settings: Settings, progress: Progress | None = None) -> Trained | None:
+    """Train on `items`, as `list_dataset` gives them. Run again after an interruption, it resumes.
+
+    Of several processes, only the first writes anything, and the others return None.
+    """
     check_target(bundle, MANIFEST)
     check_target(beside(bundle, "checkpoint"), INDEX)
     if not (labels := gesture_labels(items)):
         raise InputError("The data holds no gesture, only `none`. Add a folder of clips for each gesture.")
-    _tune_process()
-    material = load_material(items, settings, progress)
-    takes, spec, rng = material.takes, material.spec, np.random.default_rng(settings.seed)
-    model = settings.model_for(keypoints=isinstance(spec, KeypointInput))
-    recipe, split = RECIPES[model], split_takes(takes, rng)
-    timing = choose_timing(takes, spec, recipe.max_window)
-    progress.note(
-        f"{len(takes)} files, {len(labels)} gestures of typically {timing.typical_s:.1f} s. The model ({model}) reads "
-        f"a frame every {timing.interval_s * 1e3:.0f} ms and attends to the last {timing.window * timing.step_s:.1f} s."
-    )
+    settings, earlier = inherit(settings)
+    accelerator, rng = accelerator_for(settings), np.random.default_rng(settings.seed)
+    progress = progress if progress and accelerator.is_main_process else Progress()
+    tune_process()
+    with accelerator.local_main_process_first():  # the others then find all in the cache
+        model, plan, material = _read(items, labels, settings, progress)
+    split = split_takes(material.takes, rng)
     if not split.held_out:
         progress.note("Too few clips to hold any out: the thresholds are defaults, and there is no estimate.")
-    torch.manual_seed(settings.seed)
-    network = recipe.build(Blueprint(spec=spec, timing=timing, classes=len(labels) + 1, switches=settings.switches))
     description = Description(
         model=model,
         labels=(NONE, *labels),
-        has_none_clips=any(take.label == NONE for take in takes),
-        input=spec,
-        timing=timing,
-        trigger=usual_trigger(timing),
-        state_size=sum(math.prod(shape) for shape in network.state_shapes),
+        has_none_clips=any(take.label == NONE for take in material.takes),
+        input=plan.spec,
+        timing=plan.timing,
+        trigger=usual_trigger(plan.timing),
+        state_size=1,
+        clip_fit=clip_fit(model, plan.design),
     )
-    resume_file, updates = _resume_file(material, settings), count_updates(recipe, takes, settings.epochs)
+    samplers = _sampler(split.fitted, description, plan), _sampler(split.finally_fitted, description, plan)
+    network = started_network(model, plan, settings, earlier, split.fitted, samplers[0])
+    description = replace(description, state_size=network.state_size)
+    schedule = Schedule.of(RECIPES[model], material.takes, settings)
+    resume_file = _resume_file(material, settings, network)
     fitted = fit(
         network,
         description,
-        split,
-        recipe,
-        updates=updates,
-        seed=settings.seed,
+        samplers,
+        schedule,
+        settings,
+        accelerator=accelerator,
         resume_file=resume_file,
         progress=progress,
     )
+    if not accelerator.is_main_process:
+        return None
     outcomes: list[Outcome] = []
     if split.held_out:
-        description, outcomes = validate(player(fitted.unexposed, timing), description, split.held_out, rng)
-    clips, unseen = samples.verification_clips(split, rng)
-    if not unseen:
-        progress.note("No clips could be spared for good, so export checks its files on clips that were trained on.")
-    checkpoint = Checkpoint(
-        network=fitted.network,
-        description=description,
-        switches=settings.switches,
-        calibration=samples.drawn_ticks(Sampler(split.fitted, spec, timing), rng, 250 * timing.hop),
-        clips=clips,
-        stream=np.concatenate(samples.drawn_ticks(Sampler(split.held_out or takes, spec, timing), rng, 1000)),
-        tracker_models=material.tracker_models,
-    )
+        description, outcomes = validate(player(fitted.unexposed, description), description, split.held_out, rng)
+    checkpoint = _checkpoint(fitted, description, plan, material, split, rng, progress)
     checkpoint.save(beside(bundle, "checkpoint"))
-    rows = export_bundle(checkpoint.job(), bundle, progress=progress)
-    opened = {take.item.path / take.item.name: take.open for take in takes}
-    basis = f"Held out from training: {split.how}." if outcomes else "There were too few clips to hold any out."
-    report = beside(bundle, "report.html")
-    write_report(
-        report, f"Training {bundle.name}", basis, description, outcomes, lambda item: opened[item.path / item.name]()
-    )
+    rows = export_bundle(checkpoint.job(), bundle, precision=settings.precision, progress=progress)
+    _report(bundle, description, split, outcomes)
     resume_file.unlink(missing_ok=True)
+    estimate = figures(outcomes) if outcomes else {}
     return Trained(
         bundle=bundle,
         checkpoint=beside(bundle, "checkpoint"),
-        report=report,
+        report=beside(bundle, "report.html"),
         description=description,
         parameters=sum(weight.numel() for weight in network.parameters()),
+        schedule=schedule,
         held_out=split.how if outcomes else None,
-        estimate=figures(outcomes) if outcomes else {},
+        estimate=estimate,
+        advice=keypoint_advice(material.takes, estimate, rng),
         formats=rows,
     )
 
 
-def _resume_file(material: Material, settings: Settings) -> Path:
-    """Named by all that decides the result, so that other data or settings never pick up this run."""
-    takes = [(take.digest, take.item.group, take.spans) for take in material.takes]
-    key = hashlib.sha256(repr((__version__, settings, material.spec, takes)).encode()).hexdigest()
-    return cache_folder("training") / f"{key[:32]}.pt"
+def _read(
+    items: list[Item], labels: list[str], settings: Settings, progress: Progress
+) -> tuple[str, Blueprint, Material]:
+    teacher = settings.teacher and Recognizer.load(settings.teacher)
+    if teacher:
+        check_teacher(teacher, labels)
+    material = load_material(items, settings, progress)
+    takes, spec = material.takes, material.spec
+    model = settings.model_for(keypoints=isinstance(spec, KeypointInput))
+    plan = plan_for(model, settings.design_for(model), takes, spec, 1 + len(labels))
+    progress.note(f"{len(takes)} files, {len(labels)} gestures. {timing_note(model, plan)}")
+    if isinstance(spec, VideoInput) and spec.flow:
+        takes = with_cached_flow(takes, plan.timing.interval_s, progress)
+    if teacher:
+        takes = taught(teacher, takes, (NONE, *labels), settings.bare, progress)
+    return model, plan, replace(material, takes=takes)
 
 
-def _tune_process() -> None:
-    cv2.setNumThreads(0)  # its pictures here are too small to share out
-    if platform.libc_ver()[0] == "glibc":
-        # glibc returns each large tensor to the system, and faulting the pages in again costs a fifth of the time.
-        for setting in (-1, -3):  # M_TRIM_THRESHOLD, M_MMAP_THRESHOLD
-            ctypes.CDLL(None).mallopt(setting, 1 << 30)
+def _sampler(takes: Sequence[Take], description: Description, plan: Blueprint) -> Sampler:
+    if description.reads_windows:
+        return WindowSampler(takes, description, plan.design.frames, plan.stride)
+    return Sampler(takes, plan.spec, plan.timing)
+
+
+def _checkpoint(
+    fitted: Fitted,
+    description: Description,
+    plan: Blueprint,
+    material: Material,
+    split: Split,
+    rng: Generator,
+    progress: Progress,
+) -> Checkpoint:
+    clips, unseen = samples.verification_clips(split, rng)
+    if not unseen:
+        progress.note("No clips could be spared for good, so export checks its files on clips that were trained on.")
+    return Checkpoint(
+        network=fitted.network,
+        description=description,
+        design=plan.design,
+        stride=plan.stride,
+        calibration=samples.calibration_streams(split.fitted, description, rng),
+        clips=clips,
+        stream=samples.long_stream(split.held_out or split.fitted, description, rng),
+        tracker_models=material.tracker_models,
+    )
+
+
+def _report(bundle: Path, description: Description, split: Split, outcomes: list[Outcome]) -> None:
+    opened = {take.item.path / take.item.name: take.open for take in split.held_out}
+    basis = f"Held out from training: {split.how}." if outcomes else "There were too few clips to hold any out."
+    write_report(
+        beside(bundle, "report.html"),
+        f"Training {bundle.name}",
+        basis,
+        description,
+        outcomes,
+        lambda item: opened[item.path / item.name](),
+    )
+
+
+def _resume_file(material: Material, settings: Settings, start: Network) -> Path:
+    """Named by all that decides the result, so that other data, settings or first weights never pick up this run."""
+    takes = [(take.digest, take.item.group, take.spans, take.taught) for take in material.takes]
+    key = hashlib.sha256(repr((__version__, settings, material.spec, takes)).encode())
+    for weight in start.parameters():
+        key.update(weight.detach().to(torch.float16).numpy().tobytes())
+    return cache_folder("training") / f"{key.hexdigest()[:32]}.pt"

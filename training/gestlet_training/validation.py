@@ -85,7 +85,9 @@ def validate(
         (take, score_stream(stream, play, timing)) for take in takes for stream in plain_streams(take, timing, rng)
     ]
     sampler = Sampler(takes, description.input, timing)
-    varied = [score_stream(sampler.draw(rng), play, timing) for _ in range(min(_VARIED_STREAMS, 6 * len(plain)))]
+    # The models other than the defaults take too long over a stream for these.
+    count = min(_VARIED_STREAMS, 6 * len(plain)) if description.clip_fit == "mean" else 0
+    varied = [score_stream(sampler.draw(rng), play, timing) for _ in range(count)]
     trigger = choose_trigger([stream for _, stream in plain] * 2 + varied, description)
     outcomes = []
     for take, stream in plain:

@@ -137,20 +137,19 @@ def _matrix(confusion: Mapping[str, Mapping[str, int]], labels: Sequence[str]) -
 def _fed(description: Description, example: Outcome | None, read: Callable[[Item], Clip]) -> str:
     spec, timing = description.input, description.timing
     what = (
-        f"a grey picture of {spec.size}×{spec.size}"
+        f"a {'colour' if spec.colour else 'grey'} picture of {spec.size}×{spec.size}"
         if isinstance(spec, VideoInput)
         else f"{len(spec.skeleton)} joints in {spec.axes}D"
     )
-    text = (
-        f"<p>Every {timing.interval_s * 1e3:.0f} ms, {what}. The model attends to the last "
-        f"{timing.window * timing.step_s:.1f} s.</p>"
-    )
+    memory_s = timing.frames * timing.interval_s if description.reads_windows else timing.window * timing.step_s
+    text = f"<p>Every {timing.interval_s * 1e3:.0f} ms, {what}. The model attends to the last {memory_s:.1f} s.</p>"
     if not example:
         return text
     clip = read(example.item)
-    times_s = np.mean(clip.active_span()) + (np.arange(timing.frames if clip.is_video else 8) - 1.5) * timing.interval_s
-    if not clip.is_video:
-        return text + _figure(f"Eight steps in a row of {example.item.name}", pictures.strip(clip, spec, times_s))
+    hyperframes = clip.is_video and description.clip_fit == "mean"
+    times_s = np.mean(clip.active_span()) + (np.arange(timing.frames if hyperframes else 8) - 1.5) * timing.interval_s
+    if not hyperframes:
+        return text + _figure(f"Eight frames in a row of {example.item.name}", pictures.strip(clip, spec, times_s))
     frames = clip.data[clip.nearest(times_s)].astype(np.int16)
     panels = [*frames, *np.sqrt(np.abs(np.diff(frames, axis=0))) * 16]
     caption = f"One hyperframe of {example.item.name}: its frames in order, then the differences that the model takes"

@@ -18,11 +18,12 @@ from gestlet_benchmarks.thresholds import THRESHOLDS, event_score, with_threshol
 _CELL = 110
 
 
-def png(grey: Array) -> str:
+def png(picture: Array) -> str:
+    kind = "gray" if picture.ndim == 2 else "rgb24"
     encoder = av.VideoCodecContext.create("png", "w")
     assert isinstance(encoder, av.VideoCodecContext)
-    encoder.width, encoder.height, encoder.pix_fmt = grey.shape[1], grey.shape[0], "gray"
-    packets = encoder.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(grey), "gray")) + encoder.encode(None)
+    encoder.width, encoder.height, encoder.pix_fmt = picture.shape[1], picture.shape[0], kind
+    packets = encoder.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), kind)) + encoder.encode(None)
     return f'<img alt="frames" src="data:image/png;base64,{base64.b64encode(bytes(packets[0])).decode()}">'
 
 
@@ -30,7 +31,7 @@ def strip(clip: Clip, spec: Input, times_s: Array) -> str:
     """The clip at those times, as the model gets it."""
     data = clip.data[clip.nearest(times_s)]
     if not isinstance(spec, KeypointInput):
-        return png(np.hstack(list(np.pad(data, [(0, 0), (0, 0), (0, 2)], constant_values=255))))
+        return png(np.hstack(list(np.pad(data, [(0, 0), (0, 0), (0, 2), (0, 0)][: data.ndim], constant_values=255))))
     points = data[..., :2].astype(float)
     if np.isnan(points).all():
         return "<p>No keypoints.</p>"

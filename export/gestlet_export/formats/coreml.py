@@ -19,7 +19,7 @@ from gestlet_export.formats.mil import mil_engine
 FILE, FLOAT = "model.mlpackage", "fp16"
 
 _MEANINGS = (
-    "One step: grey frames from 0 to 255, or joints with their presence.",
+    "One step: frames from 0 to 255, or joints with their presence.",
     "The state: zeros at first, and then the last next_past.",
     "The probability that each label should fire now.",
     "This step's vote on which gesture is under way, as probabilities.",

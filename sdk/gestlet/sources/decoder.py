@@ -6,8 +6,9 @@ from collections.abc import Generator
 from pathlib import Path
 
 import av
+import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
 from gestlet.arrays import Array
 from gestlet.errors import InputError
@@ -18,6 +19,7 @@ from gestlet.sources.newest import STALL_S, newest
 MAX_PIXELS = 8192 * 8192
 
 _LAYOUTS = [Layout(rotation=rotation) for rotation in (0, 90, 180, 270)]
+_LUMA_FIRST = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12")
 
 
 def file(path: Path) -> Generator[Frame, None, None]:
@@ -64,7 +66,9 @@ def _decode(container: InputContainer, name: str) -> Generator[Frame, None, None
                     origin_s = (picture.time or 0.0) if origin_s is None else origin_s
                     time_s = time_s + period_s if picture.pts is None else picture.time - origin_s
                     layout = _LAYOUTS[round(-picture.rotation / 90) % 4]
-                    yield Frame(time_s, functools.partial(_rgb, picture, aspect, reformatter), layout)
+                    plain = aspect == 1 and picture.format.name in _LUMA_FIRST
+                    luma = functools.partial(_luma, picture, layout.rotation) if plain else None
+                    yield Frame(time_s, functools.partial(_rgb, picture, aspect, reformatter), layout, luma)
         except av.FFmpegError as error:
             raise _unreadable(name, f"{error.strerror}, at {max(time_s, 0):.1f} s") from None
         if origin_s is None:
@@ -72,6 +76,13 @@ def _decode(container: InputContainer, name: str) -> Generator[Frame, None, None
         promised_s = (container.duration or 0) / av.time_base
         if 0 < reached_s < promised_s * 0.95 - 0.25:
             raise _unreadable(name, f"it is cut off after {reached_s:.1f} of {promised_s:.1f} s")
+
+
+def _luma(picture: av.VideoFrame, rotation: int) -> tuple[Array, Layout]:
+    plane = picture.planes[0]
+    rows = np.frombuffer(plane, np.uint8).reshape(picture.height, plane.line_size)
+    layout = Layout(pixel_format="luma", rotation=rotation, full_range=picture.color_range == ColorRange.JPEG)
+    return rows[:, : picture.width], layout
 
 
 def _rgb(picture: av.VideoFrame, aspect: float, reformatter: VideoReformatter) -> Array:

@@ -11,6 +11,7 @@ _TO_RGB = {
     "rgba": cv2.COLOR_RGBA2RGB,
     "bgra": cv2.COLOR_BGRA2RGB,
     "gray": cv2.COLOR_GRAY2RGB,
+    "luma": cv2.COLOR_GRAY2RGB,
     "nv12": cv2.COLOR_YUV2RGB_NV12,
     "nv21": cv2.COLOR_YUV2RGB_NV21,
     "i420": cv2.COLOR_YUV2RGB_I420,

@@ -1,15 +1,17 @@
 """The default video model: a small CNN on each hyperframe, and the causal head over its features."""
 
 from pathlib import Path
+from typing import Any
 
-import timm
+import cv2
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gestlet_training.design import MOBILENET
+from gestlet_training.models.backbones import image_network
 from gestlet_training.models.network import CausalNetwork
-from gestlet_training.optimiser import has_bfloat16
 
-BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 PRETRAINED = Path(__file__).parents[1] / "weights" / "rendered-motion.safetensors"
 SIZE = 160
 SPOTS = 6
@@ -29,6 +31,16 @@ def motion_planes(frames: Tensor, mixing: Tensor) -> Tensor:
     return (mixing @ frames.flatten(2)).abs().sqrt().reshape(frames.shape)
 
 
+def _looked_up_planes(frames: Tensor) -> Tensor:
+    """`motion_planes` of uint8 frames on the CPU, by table: three times as fast, and with the channels last."""
+    dtype, word = (torch.bfloat16, torch.int16) if torch.is_autocast_enabled("cpu") else (torch.float32, torch.int32)
+    roots, planes = torch.arange(256.0).sqrt().to(dtype).view(word), torch.empty(len(frames), SIZE, SIZE, 4, dtype=word)
+    for target, stack in zip(planes.numpy(), frames.numpy(), strict=True):
+        changes = cv2.absdiff(np.vstack(stack[1:]), np.vstack(stack[:-1])).reshape(3, SIZE, SIZE)
+        cv2.LUT(cv2.merge([*changes, stack[3]]), roots.numpy(), dst=target)
+    return planes.view(dtype).permute(0, 3, 1, 2)
+
+
 def _convolution(channels: int, dilation: int) -> nn.Sequential:
     convolution = nn.Conv2d(channels, channels, 3, padding=dilation, dilation=dilation, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(channels), nn.ReLU())
@@ -42,13 +54,18 @@ class Trunk(nn.Module):
 
     def __init__(self, *, imagenet: bool) -> None:
         super().__init__()
-        backbone = timm.create_model(BACKBONE, pretrained=imagenet)
+        backbone: Any = image_network(MOBILENET, imagenet=imagenet)
         stem = nn.Conv2d(4, 32, 4, stride=4, bias=False)
         filters = nn.functional.interpolate(backbone.conv_stem.weight.data, size=4, mode="bilinear")
         stem.weight.data = torch.cat([filters, filters.sum(1, keepdim=True) / 3], 1)
         self.stages = nn.Sequential(stem, backbone.bn1, backbone.blocks[:2])
         self.context = nn.ModuleList(_convolution(64, dilation) for dilation in (1, 2, 1))
         self.out = nn.Conv2d(64, SPOTS + _DESCRIPTOR, 1)
+
+    def settle(self) -> None:
+        """Stop training the layers on the two finest grids, which take a third of the time and have little to learn."""
+        for layer in (self.stages[:2], self.stages.get_submodule("2.0")):
+            layer.eval().requires_grad_(False)
 
     def forward(self, planes: Tensor) -> Tensor:
         x = self.stages(planes)
@@ -76,26 +93,20 @@ class HyperframeEncoder(nn.Module):
         )
 
     def forward(self, frames: Tensor) -> Tensor:
-        maps = self._train_maps(frames) if self.training else self.trunk(motion_planes(frames.float(), self.mixing))
+        if not self.training:
+            return self._follow(self.trunk(motion_planes(frames.float(), self.mixing)))
+        padded = torch.cat([frames, frames[: -len(frames) % 16]])  # kernels are compiled anew for each batch size
+        maps = self.trunk(_looked_up_planes(padded) if frames.is_cpu else motion_planes(padded.float(), self.mixing))
+        with torch.autocast(frames.device.type, enabled=False):
+            return self._follow(maps.permute(0, 2, 3, 1)[: len(frames)].float().permute(0, 3, 1, 2))
+
+    def _follow(self, maps: Tensor) -> Tensor:
         cells = maps.permute(0, 2, 3, 1).flatten(1, 2)
         # A soft argmax keeps where things are, which pooling would throw away.
         heat = cells[..., :SPOTS].transpose(1, 2).softmax(2)
         places = (heat @ self.centres).flatten(1)
         seen = self.describe((heat @ cells[..., SPOTS:]).flatten(1))
         return torch.cat([places, torch.ones_like(places[:, :1]), seen], 1)
-
-    def _train_maps(self, frames: Tensor) -> Tensor:
-        """The same as in evaluation, about three times as fast: in bfloat16 where the CPU has it."""
-        fast = has_bfloat16()
-        dtype = torch.bfloat16 if fast else torch.float32
-        count = len(frames)
-        frames = torch.cat([frames, frames[: -count % 16]])  # kernels are compiled anew for each batch size
-        planes = torch.empty(frames.shape, dtype=dtype, memory_format=torch.channels_last)
-        for target, part in zip(planes.split(4), frames.split(4), strict=True):  # four fit the cache
-            target.copy_(motion_planes(part.to(dtype), self.mixing.to(dtype)))
-        with torch.autocast("cpu", enabled=fast):
-            maps: Tensor = self.trunk(planes)
-        return maps.permute(0, 2, 3, 1)[:count].float().permute(0, 3, 1, 2)
 
 
 class SpotMotion(nn.Module):

@@ -49,6 +49,14 @@ class Network(nn.Module, ABC):
 
     state_shapes: list[tuple[int, int]]
 
+    @property
+    def state_size(self) -> int:
+        return sum(math.prod(shape) for shape in self.state_shapes)
+
+    def first_layers(self) -> list[tuple[nn.Module, int]]:
+        """The convolutions that read pictures, each with the channels of one frame."""
+        return [(layer, 1) for layer in self.modules() if isinstance(layer, nn.Conv2d)][:1]
+
     @abstractmethod
     def encode(self, inputs: Tensor) -> Tensor:
         """Steps [N, ...] to codes [N, C], each on its own."""

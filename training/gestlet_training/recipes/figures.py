@@ -1,14 +1,9 @@
 """Measures the published figures: `python -m gestlet_training.recipes.figures --help`. Each prints JSON."""
 
 import itertools
-import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,39 +20,12 @@ from gestlet.scoring import EventScore
 from gestlet.skeletons import BODY
 from gestlet.spans import NONE
 from gestlet_benchmarks import evaluation
+from gestlet_training.recipes.runs import linked, show, train_by_command
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 IdleOption = Annotated[list[Path] | None, typer.Option(help="A folder of videos in which nothing must fire.")]
 _OPPOSITES = {"left": "right", "right": "left", "up": "down", "down": "up"}
-
-
-def _show(figures: dict[str, Any]) -> None:
-    typer.echo(
-        json.dumps({key: round(value, 4) if isinstance(value, float) else value for key, value in figures.items()})
-    )
-
-
-def _train(data: Path, bundle: Path, *options: str) -> dict[str, Any]:
-    """Through the command line, with an empty cache unless GESTLET_CACHE names one."""
-    command = [sys.executable, "-m", "gestlet", "train", str(data), "-o", str(bundle), "--json", *options]
-    with tempfile.TemporaryDirectory() as cache:
-        began_s, cpu_s = time.monotonic(), sum(os.times()[2:4])
-        trained = json.loads(subprocess.check_output(command, env={"GESTLET_CACHE": cache} | dict(os.environ)))
-    (row,) = trained["formats"]
-    spent = {"training_s": time.monotonic() - began_s, "training_cpu_s": sum(os.times()[2:4]) - cpu_s}
-    return (
-        spent
-        | {"parameters": trained["parameters"]}
-        | {key: row[key] for key in ("precision", "size_bytes", "step_ms")}
-    )
-
-
-def _linked(items: Iterable[Item], folder: Path) -> Path:
-    for item in items:
-        (folder / str(item.label)).mkdir(parents=True, exist_ok=True)
-        (folder / str(item.label) / item.name).symlink_to(item.path.resolve())
-    return folder
 
 
 def _idle_events(recognizer: Recognizer, folders: Sequence[Path]) -> int:
@@ -94,9 +62,9 @@ def split(
             items, classes = list_dataset(training), defaultdict(list)
             for index in np.random.default_rng(seed).permutation(len(items)):
                 classes[items[index].label].append(items[index])
-            training = _linked((item for group in classes.values() for item in group[:clips]), Path(folder))
-        trained = _train(training, bundle, "--seed", str(seed), *context.args)
-    _show(_tested(bundle, list_dataset(data / "test"), idle) | trained)
+            training = linked((item for group in classes.values() for item in group[:clips]), Path(folder))
+        trained = train_by_command(training, bundle, "--seed", str(seed), *context.args)
+    show(_tested(bundle, list_dataset(data / "test"), idle) | trained)
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -106,11 +74,11 @@ def people(context: typer.Context, data: Path) -> None:
     for person in sorted({str(item.group) for item in items}):
         with tempfile.TemporaryDirectory() as folder:
             bundle = Path(folder, "x.gestlet")
-            _train(
-                _linked((item for item in items if item.group != person), Path(folder, "data")), bundle, *context.args
+            train_by_command(
+                linked((item for item in items if item.group != person), Path(folder, "data")), bundle, *context.args
             )
             outcomes += evaluation.evaluate(Recognizer.load(bundle), [item for item in items if item.group == person])
-    _show(evaluation.figures(outcomes))
+    show(evaluation.figures(outcomes))
 
 
 @app.command()
@@ -131,8 +99,8 @@ def starter(
             recognizer.reset()
             results = map(recognizer.push, film(rng, script, times_s, 320, 240, clean=seed % 8 < 4).frames, times_s)
             score.add([(r.event.label, r.event.time_s) for r in results if r.event], script.spans, script.duration_s)
-    _show(_tested("starter", items, idle))
-    _show(score.figures())
+    show(_tested("starter", items, idle))
+    show(score.figures())
 
 
 @app.command()
@@ -153,7 +121,7 @@ def formats(bundle: Path, data: Path) -> None:
         )
         cuts = [clip.nearest(np.array([span.start_s, span.end_s])) for span in item.spans if span.label != NONE]
         clips += [Clip(clip.times_s[a : b + 1] - clip.times_s[a], clip.data[a : b + 1]) for a, b in cuts] or [clip]
-    plays = {"float": player(saved.network, description.timing)}
+    plays = {"float": player(saved.network, description)}
     for name in recognizer.bundle.manifest.formats:
         plays[name] = Stepper(load_format(name).runner(recognizer.bundle.model_file(name))[0], description).play
     labels = {
@@ -168,7 +136,7 @@ def formats(bundle: Path, data: Path) -> None:
         for name in ("onnx", "executorch")
     )
     same = {name: float(np.mean(named == labels["float"])) for name, named in labels.items() if name != "float"}
-    _show(
+    show(
         {
             "clips": len(clips),
             **same,
@@ -181,8 +149,6 @@ def formats(bundle: Path, data: Path) -> None:
 @app.command()
 def many_classes(model: str = "pose-stream", epochs: int = 20) -> None:
     """Train and run 500 classes on 128 frames of 25 joints, on made-up data, for time and memory."""
-    import resource
-
     rng, labels = np.random.default_rng(0), np.repeat(np.arange(500), 4)
     waves = np.sin(np.linspace(0, 1, 128)[:, None, None] * rng.uniform(2, 12, (500, 1, len(BODY), 3)))
     points = (
@@ -191,9 +157,8 @@ def many_classes(model: str = "pose-stream", epochs: int = 20) -> None:
     with tempfile.TemporaryDirectory() as folder:
         data, bundle = Path(folder, "all.npz"), Path(folder, "x.gestlet")
         np.savez(data, points=points.astype(np.float32), mask=np.ones(points.shape[:2], bool), labels=labels)
-        trained = _train(data, bundle, "--model", model, "--epochs", str(epochs))
-        memory_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e3
-        _show(trained | {"training_memory_mb": memory_mb} | _tested(bundle, list_dataset(data)[::20], None))
+        trained = train_by_command(data, bundle, "--model", model, "--epochs", str(epochs))
+        show(trained | _tested(bundle, list_dataset(data)[::20], None))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 It sees rendered motion only, so that no recording's licence attaches to it.
 """
 
-import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +22,7 @@ from gestlet.spans import NONE
 from gestlet_benchmarks.thresholds import with_threshold
 from gestlet_export.bundling import export_bundle
 from gestlet_training.checkpoint import Checkpoint
+from gestlet_training.design import Design
 from gestlet_training.models.hyperframe_sequence import PRETRAINED, SIZE, hyperframe_sequence
 from gestlet_training.models.network import Network
 from gestlet_training.recipes.pretrain import TIMING, RenderedBatches, fit_rendered
@@ -77,7 +77,9 @@ def main(
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)
-    *_, network = fit_rendered(_pretrained(), RenderedBatches(starter_stream, list(LABELS), seed), updates, 1.2e-3)
+    *_, network = fit_rendered(
+        _pretrained(), RenderedBatches(starter_stream, list(LABELS), seed, 8, 1), updates, 1.2e-3
+    )
     rng, trigger = np.random.default_rng(seed), with_threshold(usual_trigger(TIMING), _FIRE_AT)
     streams = [starter_stream(rng) for _ in range(150)]
     singles = [stream for stream in streams[40:] if len(stream.spans) == 1 and stream.spans[0].label != NONE]
@@ -90,9 +92,9 @@ def main(
             input=VideoInput(size=SIZE),
             timing=TIMING,
             trigger=trigger,
-            state_size=sum(math.prod(shape) for shape in network.state_shapes),
+            state_size=network.state_size,
         ),
-        switches=(),
+        design=Design(),
         calibration=[stream.ticks for stream in streams[:20]],
         clips=[_trimmed(stream) for stream in singles[:40]],
         stream=np.concatenate([stream.ticks for stream in streams[20:40]]),

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from gestlet.arrays import Array
-from gestlet_training.rendering import sprites, textures
+from gestlet_training.rendering import hand_sprites, sprites, textures
+from gestlet_training.rendering.hand_poses import CURVED, any_pose, open_hand, pointing
 from gestlet_training.rendering.scripts import Script
 from gestlet_training.rendering.sprites import Sprite, paint
 
@@ -38,19 +39,18 @@ class Hand:
     def __init__(self, rng: Generator, script: Script, times_s: Array, tone: float, *, forearm: bool) -> None:
         self.place, self.zoom, openness, self.away = script.at(times_s)
         self.place = self.place + wander(rng, times_s, 1.0) * rng.uniform(0, 0.018)
-        shape = rng.choice([0.0, 1.0], 5) if rng.random() < 0.4 else np.array([rng.random() < 0.3, 1, 0, 0, 0])
-        if script.opens or rng.random() < 0.3:
-            shape = np.ones(5)
-        self._levels = np.round(openness * 3).astype(int)
-        self.fingers = self._levels[:, None] / 3 * shape
-        seed = int(rng.integers(1 << 30))
-        self._sprite = functools.cache(lambda level: sprites.hand(seed, tone, shape * level / 3, forearm=forearm))
+        pose = script.shape or (open_hand if script.opens else (open_hand, pointing, any_pose)[rng.integers(3)])(rng)
+        self._levels, seed = np.round(openness * 3).astype(int), int(rng.integers(1 << 30))
+        self.poses = [pose.opened(level / 3) for level in self._levels]
+        self._sprite = functools.cache(
+            lambda level: hand_sprites.hand(seed, tone, pose.opened(level / 3), abs(self.to_wrist[0]), forearm=forearm)
+        )
         self._exposure = rng.uniform(0, 0.6)
-        self.tip = np.zeros(len(times_s), complex)
-        """Where the fingertips are in each frame; set by whoever owns the hand."""
+        self.tip, self.to_wrist = np.zeros((2, len(times_s)), complex)
+        """Where the fingertips are in each frame, and the wrist from there; set by whoever owns the hand."""
 
-    def paint(self, frame: Array, index: int, shift: complex, to_wrist: complex, shadow: complex = 0) -> None:
-        sprite, tip = self._sprite(self._levels[index]), self.tip[index] + shift
+    def paint(self, frame: Array, index: int, shift: complex, shadow: complex = 0) -> None:
+        sprite, tip, to_wrist = self._sprite(self._levels[index]), self.tip[index] + shift, self.to_wrist[index]
         if shadow:
             paint(frame, sprite, tip + shadow, tip + to_wrist + shadow, smear=5 + 5j, shade=0.3)
         smear = (self.tip[index] - self.tip[max(index - 1, 0)]) * self._exposure
@@ -64,7 +64,7 @@ class Arm:
         self.hand = hand = Hand(rng, script, times_s, tone, forearm=True)
         width, height = size.real, size.imag
         short = min(width, height)
-        length = short * rng.uniform(0.2, 0.55)
+        length = short * rng.uniform(0.2, 0.55) * (1.7 if script.shape else 1)
         path = np.array([pose[0] for pose in script.poses])
         extent = rng.uniform(0.35, 0.95)
         scale = complex(extent * min(width, short * rng.uniform(1, 1.35)), extent * min(height, 1.3 * short))
@@ -78,11 +78,11 @@ class Arm:
         hand.tip = tip + (outside - tip) * hand.away
         twist = np.exp(1j * (rng.normal(0, 0.15) + wander(rng, times_s, 2).real * rng.uniform(0, 0.12)))
         depth = 1 + wander(rng, times_s, 3).real * rng.uniform(0, 0.08)
-        self._to_wrist = (elbow - tip) / np.abs(elbow - tip) * twist * length * hand.zoom * depth
+        hand.to_wrist = (elbow - tip) / np.abs(elbow - tip) * twist * length * hand.zoom * depth
         self._shadow = complex(*rng.normal(0, 0.1 * short, 2)) if rng.random() < 0.25 else 0
 
     def paint(self, frame: Array, index: int, shift: complex) -> None:
-        self.hand.paint(frame, index, shift * 0.3, self._to_wrist[index], self._shadow)
+        self.hand.paint(frame, index, shift * 0.3, self._shadow)
 
 
 class Person:
@@ -97,7 +97,7 @@ class Person:
         self._leg = sprites.limb(rng, textures.cloth(rng, 64, 24))
         self._upper = sprites.limb(rng, shirt[:64, :24])
         self._lower = self._upper if rng.random() < 0.5 else sprites.limb(rng, textures.skin(rng, 64, 24, tone))
-        self._hanging = sprites.hand(int(rng.integers(99)), tone, np.full(5, 0.6), forearm=False)
+        self._hanging = hand_sprites.hand(0, tone, open_hand(rng, CURVED), 0, forearm=False)
         self._nod = wander(rng, times_s, rng.uniform(0.8, 3)) * rng.uniform(0, 0.12)
         self._fidget = wander(rng, times_s, 3) * rng.uniform(0, 0.2 if script else 0.9) + rng.choice(
             [0, 0, rng.uniform(0, 2)]
@@ -138,10 +138,10 @@ class Person:
                 reach = tip - shoulder
                 elbow = shoulder + 0.35 * reach + (0.4 * side + 1j) * max(3.2 * unit - abs(reach), 0) * 0.55
                 forearm = (elbow - tip) / (abs(elbow - tip) + 1e-6)
-                to_wrist = forearm * unit * self._hand_size * self.hand.zoom[index]
+                self.hand.to_wrist[index] = forearm * unit * self._hand_size * self.hand.zoom[index]
                 bar(self._upper, shoulder, elbow, 0.52)
-                bar(self._lower, elbow, tip + to_wrist, 0.42)
-                self.hand.paint(frame, index, shift, to_wrist)
+                bar(self._lower, elbow, tip + self.hand.to_wrist[index], 0.42)
+                self.hand.paint(frame, index, shift)
                 continue
             elbow = shoulder + 1.35j * unit * cmath.exp(-1j * side * (0.15 + 0.6 * stride))
             forearm = 1j * unit * cmath.exp(1j * side * (self._fidget[index].real - stride))

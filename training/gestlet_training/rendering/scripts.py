@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from gestlet.arrays import Array
 from gestlet.spans import Span
+from gestlet_training.rendering.hand_poses import HandPose
 from gestlet_training.rendering.paths import POINTS, SHAPES, trace
 
 
@@ -20,6 +21,8 @@ class Script:
     spans: list[Span] = field(default_factory=list)
     opens: bool = False
     """Whether all fingers open and close, rather than keep a shape."""
+    shape: HandPose | None = None
+    """The shape that the hand shows, if that is the gesture."""
 
     @property
     def duration_s(self) -> float:
@@ -114,6 +117,20 @@ def natural_script(rng: Generator, name: str) -> Script:
         script.rest(rng.uniform(0.1, 0.6))
         script.move((*poses[-1][:3], 1), rng.uniform(0.3, 0.8))
     script.rest(rng.uniform(0.55, 1))
+    return script
+
+
+def holding_script(rng: Generator, name: str, shape: HandPose, pause_s: float) -> Script:
+    """A hand that comes into view, shows `shape` and leaves, between two pauses."""
+    place, zoom = complex(*rng.normal(0, 0.08, 2)), rng.uniform(0.85, 1.15)
+    script = Script([0], [(place, zoom, 0.4, 1)], shape=shape)
+    script.rest(pause_s * rng.uniform(0.6, 1.4))
+    began_s = script.duration_s
+    script.move((place, zoom, 1, 0), rng.uniform(0.4, 0.8))
+    script.rest(rng.uniform(0.7, 1.8))
+    script.move(script.poses[0], rng.uniform(0.4, 0.8))
+    script.spans.append(Span(name, began_s, script.duration_s))
+    script.rest(pause_s * rng.uniform(0.6, 1.4))
     return script
 
 

@@ -1,6 +1,5 @@
-"""Cut-out pictures of hands, limbs and heads, and how to paint one on a frame."""
+"""Cut-out pictures of trunks, limbs and heads, and how to paint one on a frame."""
 
-import math
 from dataclasses import dataclass
 
 import cv2
@@ -9,9 +8,6 @@ from numpy.random import Generator
 
 from gestlet.arrays import Array
 from gestlet_training.rendering import textures
-
-HAND_LENGTH = 44
-"""Sprite pixels from the wrist to a straight finger's tip."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,43 +63,6 @@ def _cut_out(surface: Array, mask: Array, anchor: complex, length: float, rim: f
     alpha = cv2.GaussianBlur(mask, (3, 3), 0.7)
     grey = surface * (1 - rim + rim * cv2.blur(mask, (7, 7)))
     return Sprite(np.asarray(grey, np.float32), alpha, anchor, length)
-
-
-def hand(seed: int, tone: float, fingers: Array, *, forearm: bool) -> Sprite:
-    """A hand hanging from its fingertips; `fingers` holds five extensions from 0 to 1, thumb first.
-
-    One seed gives one person's hand, whatever the fingers do.
-    """
-    rng = np.random.default_rng(seed)
-    height, width, middle, wrist = (230 if forearm else 54), 64, 32, HAND_LENGTH + 2
-    mask = np.zeros((height, width), np.float32)
-    surface = textures.skin(rng, height, width, tone)
-    half, spread, thickness = int(rng.integers(8, 13)), rng.uniform(0, 0.28), int(rng.integers(3, 6))
-    cv2.ellipse(mask, (middle, wrist - 12), (half, 14), 0, 0, 360, 1, -1)
-    for index, extension in enumerate(fingers[1:]):
-        x, angle = middle + (index - 1.5) * half / 2, (index - 1.5) * spread + rng.normal(0, 0.06)
-        reach = 3 + extension * (18, 20, 18, 14)[index]
-        tip = (round(x + reach * math.sin(angle)), round(wrist - 22 - reach * math.cos(angle)))
-        cv2.line(mask, (round(x), wrist - 18), tip, 1, thickness)
-        cv2.line(surface, (round(x) + 2, wrist - 15), (tip[0] + 2, tip[1]), tone * rng.uniform(0.6, 1), 1)
-    thumb = (round(middle - half - 1 - 10 * fingers[0]), round(wrist - 19 + 2 * fingers[0]))
-    cv2.line(mask, (middle - half + 3, wrist - 6), thumb, 1, thickness + 1)
-    near, bend = int(rng.integers(11, 22)), int(rng.integers(-8, 9))
-    outline = [(middle - half + 3, wrist - 5), (middle + half - 3, wrist - 5)]
-    if forearm:
-        outline += [(middle + near, 130), (middle + near + bend, height), (middle - near + bend, height)]
-        outline += [(middle - near, 130)]
-        if rng.random() < 0.45:
-            cuff = int(rng.integers(wrist + 2, 120))
-            surface[cuff:] = textures.cloth(rng, height - cuff, width)
-        if rng.random() < 0.25:
-            surface[wrist + 4 : wrist + int(rng.integers(6, 12))] = rng.uniform(0, 255)
-    else:
-        outline += [(middle + half - 4, height), (middle - half + 4, height)]
-    cv2.fillPoly(mask, [np.array(outline)], 1)
-    if rng.random() < 0.5:
-        mask, surface = mask[:, ::-1].copy(), surface[:, ::-1].copy()
-    return _cut_out(surface, mask, complex(middle, 2), HAND_LENGTH, rng.uniform(0, 0.6))
 
 
 def limb(rng: Generator, surface: Array) -> Sprite:

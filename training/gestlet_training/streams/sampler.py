@@ -20,8 +20,9 @@ from gestlet_training.takes import Take
 
 class Sampler:
     def __init__(self, takes: Sequence[Take], spec: Input, timing: Timing) -> None:
-        self._timing = timing
-        self._views = VideoViews() if isinstance(spec, VideoInput) else KeypointViews(spec, takes)
+        self._timing = self.steps = timing
+        """`steps` says how the ticks of a drawn stream make steps."""
+        self._views = VideoViews(spec, timing) if isinstance(spec, VideoInput) else KeypointViews(spec, takes)
         self._background_share = 0.2 if isinstance(spec, VideoInput) else 0.03
         classes: defaultdict[str, dict[str | None, list[tuple[Take, Span]]]] = defaultdict(dict)
         longest_s = timing.window * timing.step_s
@@ -52,16 +53,19 @@ class Sampler:
             take, line = self._timeline(rng, group)
             group, times_s = take.item.group, tick_times(rng, line.duration_s, self._timing)
             ticks = self._views.ticks(np.random.default_rng(camera), take, *line.at(times_s), times_s)
-            streams.append(Stream(ticks, times_s, line.spans))
+            streams.append(Stream(ticks, times_s, line.spans, taught=take.taught))
         return streams
+
+    def _example(self, rng: Generator, group: str | None) -> tuple[Take, Span]:
+        by_group = self._classes[rng.integers(len(self._classes))]
+        examples = by_group.get(group, by_group[None])
+        return examples[rng.integers(len(examples))]
 
     def _timeline(self, rng: Generator, group: str | None) -> tuple[Take, Timeline]:
         if rng.random() < self._long_share:
             take = self._long[rng.choice(len(self._long), p=self._long_weights)]
             return take, excerpt_timeline(rng, take, None, self._timing)
-        by_group = self._classes[rng.integers(len(self._classes))]
-        examples = by_group.get(group, by_group[None])
-        take, span = examples[rng.integers(len(examples))]
+        take, span = self._example(rng, group)
         if take in self._long:
             return take, excerpt_timeline(rng, take, None if take.label else span, self._timing)
         if rng.random() < 0.04:

@@ -1,7 +1,7 @@
 """What a model should say at each step of a stream, and the loss that holds it to that."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
@@ -27,6 +27,8 @@ class Stream:
     spans: Sequence[Span]
     hand: Array | None = None
     """For rendered streams, facts about the hand at each step."""
+    taught: Mapping[str, Array] | None = None
+    """A teacher's probabilities for the gestures of each label."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,12 @@ class Batch:
     ago: Tensor
     """Steps since the gesture's start and end."""
     hand: Tensor = field(default_factory=lambda: torch.empty(0))
+    taught: Tensor = field(default_factory=lambda: torch.empty(0))
+    """With a teacher, its probabilities in place of `clip`; zeros where it gave none."""
+
+    def to(self, device: torch.device) -> "Batch":
+        tensors = {name: getattr(self, name) for name in ("inputs", "fire", "optional", "clip", "ago", "taught")}
+        return replace(self, **{name: tensor.to(device) for name, tensor in tensors.items()})
 
 
 def collate(streams: Sequence[Stream], labels: Sequence[str], timing: Timing) -> Batch:
@@ -53,7 +61,12 @@ def collate(streams: Sequence[Stream], labels: Sequence[str], timing: Timing) ->
     fire, optional, clip, ago = (torch.from_numpy(np.concatenate(column)) for column in targets)
     hands = [stream.hand for stream in streams if stream.hand is not None]
     hand = torch.from_numpy(np.concatenate(hands)) if hands else torch.empty(0)
-    return Batch(torch.from_numpy(inputs), [len(part) for part in steps], fire, optional, clip, ago, hand)
+    lengths = [len(part) for part in steps]
+    taught = torch.zeros(len(clip), len(labels) * any(stream.taught for stream in streams))
+    for stream, rows, classes in zip(streams, taught.split(lengths), clip.split(lengths), strict=True):
+        for label, soft in (stream.taught or {}).items():
+            rows[classes == labels.index(label)] = torch.from_numpy(soft).float()
+    return Batch(torch.from_numpy(inputs), lengths, fire, optional, clip, ago, hand, taught)
 
 
 def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> tuple[Array, Array, Array, Array]:
@@ -76,7 +89,8 @@ def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> tuple[Arr
     return fire, optional, clip, ago
 
 
-def stream_loss(reading: Reading, batch: Batch) -> Tensor:
+def stream_loss(reading: Reading, batch: Batch, *, each_step: bool = False) -> Tensor:
+    """With `each_step`, every step must name its gesture by itself."""
     fire, optional, ago = (column[reading.rows] for column in (batch.fire, batch.optional, batch.ago))
     stream_logits, clip_logits, roots = split_outputs(reading.outputs)
     log_scores = stream_logits.log_softmax(1)
@@ -86,15 +100,22 @@ def stream_loss(reading: Reading, batch: Batch) -> Tensor:
     weights = 1 + 1.0 * (gesture & ~optional)
     firing = -(weights * (right + 0.01 * log_scores.mean(1))).sum() / weights.sum()
     timing = functional.smooth_l1_loss(roots[gesture], (ago.sign() * ago.abs().sqrt())[gesture], reduction="sum")
-    return 2 * firing + _naming_loss(clip_logits, reading.rows, batch) + 0.05 * timing / gesture.sum().clamp_min(1)
+    naming = _naming_loss(clip_logits, reading.rows, batch, each_step)
+    return 2 * firing + naming + 0.05 * timing / gesture.sum().clamp_min(1)
 
 
-def _naming_loss(logits: Tensor, rows: Tensor, batch: Batch) -> Tensor:
+def _naming_loss(logits: Tensor, rows: Tensor, batch: Batch, each_step: bool) -> Tensor:
     """The mean of a gesture's logits must name it, as in `classify`, even with some of its steps left out."""
-    starts = torch.diff(batch.clip, prepend=batch.clip.new_tensor([-2])) != 0
-    kept = (batch.clip[rows] >= 0) & (torch.rand(len(rows)) < 0.75)
-    gestures, members = (starts.cumsum(0) - 1)[rows][kept].unique(return_inverse=True)
-    shares = (torch.arange(len(gestures))[:, None] == members).float()
-    means = shares / shares.sum(1, keepdim=True) @ logits[kept]
-    total = functional.cross_entropy(means, batch.clip[starts][gestures], label_smoothing=0.1, reduction="sum")
-    return total / max(len(gestures), 1)
+    kept = batch.clip[rows] >= 0
+    if each_step:
+        means, firsts = logits[kept], rows[kept]
+    else:
+        starts = torch.diff(batch.clip, prepend=batch.clip.new_tensor([-2])) != 0
+        kept &= torch.rand(len(rows)) < 0.75
+        gestures, members = (starts.cumsum(0) - 1)[rows][kept].unique(return_inverse=True)
+        shares = (torch.arange(len(gestures))[:, None] == members).float()
+        means, firsts = shares / shares.sum(1, keepdim=True) @ logits[kept], starts.nonzero()[gestures, 0]
+    wanted = functional.one_hot(batch.clip[firsts], logits.shape[1]) * 0.9 + 0.1 / logits.shape[1]
+    if batch.taught.numel():
+        wanted = torch.where(batch.taught[firsts].any(1, keepdim=True), batch.taught[firsts], wanted)
+    return -(wanted * means.log_softmax(1)).sum() / max(len(firsts), 1)

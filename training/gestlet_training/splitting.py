@@ -1,36 +1,17 @@
-"""What follows from the data: the model's timing, and who is held out."""
+"""Decides who is held out of the fit."""
 
 import itertools
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 from numpy.random import Generator
 
-from gestlet.clock import Timing
-from gestlet.inputs import Input, VideoInput
 from gestlet.spans import NONE
-from gestlet.tracking import TRACKING_INTERVAL_S
-from gestlet_training.models.causal import MAX_WINDOW
 from gestlet_training.takes import Take
 
 _HELD_OUT_SHARE = 0.2
 _MAX_RESERVED = 40
-
-
-def choose_timing(takes: Sequence[Take], spec: Input, max_window: int = MAX_WINDOW) -> Timing:
-    """About nine hyperframes to a typical gesture, and a window that covers the long ones."""
-    durations_s = [span.duration_s for take in takes for span in take.spans if span.label != NONE]
-    short_s, typical_s, long_s = np.quantile(durations_s, [0.25, 0.5, 0.95]).clip(0.1).tolist()
-    if isinstance(spec, VideoInput):
-        frames, hop, interval_s = 4, 3, min(max(round(30 * typical_s / 27), 2), 4) / 30
-    else:
-        rate = 20 if short_s < 0.6 else 15 if short_s < 1.2 else 10
-        frames, hop, interval_s = 1, 1, TRACKING_INTERVAL_S if spec.tracking else 1 / rate
-    window = min(max(math.ceil((1.2 * long_s + 0.5) / (interval_s * hop)), 16), max_window)
-    return Timing(interval_s=interval_s, frames=frames, hop=hop, window=window, typical_s=round(typical_s, 3))
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +23,10 @@ class Split:
     reserved: list[Take]
     how: str
     """What was held out, in words."""
+
+    @property
+    def finally_fitted(self) -> list[Take]:
+        return self.fitted + [take for take in self.held_out if take not in self.reserved]
 
 
 def split_takes(takes: list[Take], rng: Generator) -> Split:

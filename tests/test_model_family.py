@@ -1,0 +1,68 @@
+"""Each of the further video models, at a tiny size, from `gestlet train` through every command and format."""
+
+import cv2
+import numpy as np
+import pytest
+
+import made
+from gestlet.bundle import Bundle, beside
+from gestlet.engines import BACKENDS, open_engine
+from gestlet.stepper import Stepper
+from gestlet_export.choose import Chooser
+from gestlet_export.quiet import quiet
+from gestlet_training.checkpoint import Checkpoint
+from gestlet_training.design import MODELS
+from gestlet_training.playing import player
+from support import TINY, gestlet, gestlet_json, gestlet_lines, refusal, sets
+
+FAMILY = {
+    "single-frame": TINY,
+    "hyperframe": TINY | {"interval_s": 0.15, "padding": "mask", "windows": 3, "attention": "true", "planes": "grey"},
+    "multi-scale": TINY | {"fusion": "weighted", "statistics": "measured"},
+    "cnn-lstm": TINY,
+    "c3d": {"size": 32, "width": 0.0625, "frames": 8},
+    "two-stream": TINY,
+    "fused-two-stream": TINY,
+    "i3d": TINY | {"frames": 8, "interval_s": 0, "streams": "rgb"},
+}
+
+
+@pytest.fixture(scope="module", params=FAMILY)
+def trained(request, few_clips, tmp_path_factory):
+    bundle, chosen = tmp_path_factory.mktemp("family") / "x.gestlet", FAMILY[request.param]
+    options = sets(chosen | {"precision": "float", "batch": 4})
+    gestlet_json("train", few_clips, "-o", bundle, "--model", request.param, "--epochs", 1, *options)
+    return bundle
+
+
+def test_no_model_is_left_out():
+    assert {*FAMILY, "hyperframe-sequence"} == {name for name, model in MODELS.items() if model.reads != "keypoints"}
+
+
+def test_it_works_in_every_command(trained, few_clips, tmp_path, monkeypatch):
+    monkeypatch.setattr("gestlet_benchmarks.cost._cold_start", lambda *_: {})
+    clip = tmp_path / "data/left/p0_0.mp4"
+    made.save_video(clip, made.filmed(made.script(["left"], rest_s=0.5), size=(96, 72)))
+    (line,) = gestlet_lines("classify", trained, clip)
+    assert line["label"] in ("left", "right") and 0.5 <= line["score"] <= 1
+    assert all(event["label"] in ("left", "right") for event in gestlet_lines("run", trained, clip, "--sensitivity", 1))
+    assert gestlet_json("evaluate", trained, tmp_path / "data")["accuracy"] == (line["label"] == "left")
+    measured = gestlet_json("benchmark", trained, "--seconds", 1)["formats"]["onnx"]
+    assert measured["checks_passed"] and measured["stages"]["model"]["calls"] > 1
+    for options in ([], ["--clip", clip]):
+        assert gestlet("draw", beside(trained, "checkpoint"), "-o", tmp_path / "x.png", *options).returncode == 0
+        assert cv2.imread(tmp_path / "x.png").std() > 10
+
+
+def test_each_format_gives_the_float_models_answers_or_is_refused(trained, tmp_path):
+    saved = Checkpoint.load(beside(trained, "checkpoint"))
+    job, ticks = saved.job(), saved.stream[: saved.description.timing.frames + 8]
+    expected = [step.scores for step in player(saved.network, job.description)(ticks)]
+    with quiet():
+        chooser = Chooser(job, tmp_path)
+        engines = [chooser.choose(name, "float").engine for name in BACKENDS[1:] if name not in job.unsupported]
+    for engine in (open_engine(Bundle.open(trained), "onnx"), *engines):
+        assert np.allclose([step.scores for step in Stepper(engine, job.description).play(ticks)], expected, atol=0.01)
+    for name in job.unsupported:
+        message = refusal("export", beside(trained, "checkpoint"), "-o", trained, "--to", name)
+        assert f"{job.description.model} cannot be exported to {name}" in message and "Use --to onnx" in message

@@ -7,11 +7,14 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from gestlet import Recognizer
 from gestlet.cli.main import main
+from gestlet.data.dataset import list_dataset
+from gestlet.progress import Progress
 
 ROOT = Path(__file__).parents[1]
 RECORDINGS = Path(os.environ.get("GESTLET_RECORDINGS") or ROOT.parent / "shared" / "data")
@@ -76,3 +79,17 @@ def contents(folder):
 
 def sets(settings):
     return [f"--set={name}={value}" for name, value in settings.items()]
+
+
+def trained_weights(data, folder, notes=None, **settings):
+    """Train without exporting, which would take most of the time."""
+    from safetensors.torch import load_file
+
+    from gestlet_training import training
+    from gestlet_training.settings import from_values
+
+    progress = Progress()
+    progress.note = ([] if notes is None else notes).append
+    with mock.patch.object(training, "export_bundle", return_value=[]):
+        trained = training.train(list_dataset(data), folder / "x.gestlet", from_values(settings), progress)
+    return load_file(trained.checkpoint / "weights.safetensors")

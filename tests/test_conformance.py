@@ -3,15 +3,16 @@
 import itertools
 import json
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gestlet import InputError
-from gestlet.clock import Clock
+from gestlet.clock import MAX_GAP_S, Clock
 from gestlet.pixels import Layout
-from gestlet.resize import resize
+from gestlet.resize import resize, resize_colour
 from gestlet.trigger import Trigger, TriggerSettings
 from support import ROOT
 
@@ -50,7 +51,42 @@ def test_resize(case):
     layout = Layout(
         pixel_format=pixel_format, rotation=case["rotation"], mirrored=case["mirrored"], width=case["width"]
     )
-    assert resize(pixels, layout, case["size"]).ravel().tolist() == case["square"]
+    assert (resize_colour if case.get("colour") else resize)(pixels, layout, case["size"]).ravel().tolist() == case[
+        "square"
+    ]
+
+
+@pytest.mark.parametrize("pixel_format", ["bgra", "nv12", "nv21", "i420"])
+def test_every_pixel_format_gives_the_colours_of_rgb(pixel_format):
+    rgb = np.random.default_rng(0).integers(0, 256, (3, 4, 3), np.uint8).repeat(32, 0).repeat(32, 1)
+    frame = av.VideoFrame.from_ndarray(rgb, "rgb24")
+    pixels = frame.to_ndarray(format={"bgra": "bgra", "i420": "yuv420p"}.get(pixel_format, "nv12")).copy()
+    if pixel_format == "nv21":
+        pixels[96:] = pixels[96:].reshape(-1, 2)[:, ::-1].reshape(48, -1)
+    got = resize_colour(pixels, Layout(pixel_format=pixel_format, rotation=90), 16)
+    assert np.abs(got.astype(int) - resize_colour(rgb, Layout(rotation=90), 16)).mean() < 1.5
+
+
+@seeded
+@given(st.lists(st.floats(-3, 3), max_size=7), st.floats(0.02, 0.2))
+def test_whatever_the_timestamps_a_frame_fills_a_bounded_number_of_ticks_and_only_once(moves_s, interval_s):
+    clock = Clock(interval_s)
+    for time_s in itertools.accumulate(moves_s):
+        filled, fresh = clock.advance(time_s)
+        assert filled == 1 if fresh else 0 <= filled <= MAX_GAP_S / interval_s + 1
+        assert clock.advance(time_s) == (0, False)
+
+
+@seeded
+@given(st.integers(0, 1 << 30), st.floats(0, 1), st.floats(0, 1))
+def test_events_of_different_gestures_keep_the_quiet_time_at_any_sensitivity(seed, quiet_s, sensitivity):
+    chosen = TriggerSettings(fire_at=0.6, steps=1, rearm_below=0.25, quiet_s=quiet_s).at_sensitivity(sensitivity)
+    trigger, rows = Trigger(chosen), np.random.default_rng(seed).dirichlet([0.2] * 4, 80)
+    events = [(at, index) for at, scores in enumerate(rows) if (index := trigger.update(scores, at / 10))]
+    assert all(rows[at, index] == rows[at, 1:].max() >= chosen.fire_at for at, index in events)
+    assert all(a == b or second / 10 >= first / 10 + quiet_s for (first, a), (second, b) in itertools.pairwise(events))
+    trigger.reset()
+    assert [at for at, scores in enumerate(rows) if trigger.update(scores, at / 10)] == [at for at, _ in events]
 
 
 @seeded

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gestlet.engines import BACKENDS, coreml
-from gestlet.errors import InputError
+from gestlet.errors import InputError, require
 
 DELEGATED = "executorch-coreml"
 """Another way to write the executorch format."""
@@ -28,6 +28,7 @@ def check_request(formats: Sequence[str], precision: str) -> None:
 
 def check_target(target: Path, marker: str) -> None:
     """Refuse to replace anything but an empty folder, or one of ours, which has the file `marker`."""
+    require("gestlet_export.leftovers", "train").sweep(target.resolve().parent)
     ours = (target / marker).is_file() and (
         target.suffix in (".gestlet", ".checkpoint") or b'"format_version"' in (target / marker).read_bytes()
     )

@@ -1,11 +1,17 @@
 """Writes files and folders whole or not at all."""
 
 import os
+import platform
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+OLD = ".old"
+WRITER = f"{zlib.crc32(platform.node().encode()):08x}"
+"""With the process id, it stands in the name of each staging folder, to tell whether its writer is still alive."""
 
 
 @contextmanager
@@ -13,8 +19,10 @@ def staged(target: Path, *, replace: bool = True) -> Iterator[Path]:
     """Yield a free path beside `target`. What the block writes there then takes the target's place."""
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    work = Path(tempfile.mkdtemp(prefix=f".{target.name}.", suffix=".partial", dir=target.parent))
-    fresh, old = work / target.name, work / ".old"
+    work = Path(
+        tempfile.mkdtemp(prefix=f".{target.name}.{os.getpid()}@{WRITER}.", suffix=".partial", dir=target.parent)
+    )
+    fresh, old = work / target.name, work / OLD
     try:
         yield fresh
         for path in (fresh, *fresh.rglob("*")):

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
 from gestlet.clock import Timing
-from gestlet.errors import BundleError
+from gestlet.errors import BundleError, InputError
 from gestlet.inputs import Input, KeypointInput, Tracking, VideoInput
 from gestlet.skeletons import BODY_SOURCES, MEDIAPIPE_33, Skeleton
 from gestlet.spans import NONE
@@ -17,6 +17,7 @@ from gestlet.version import __version__
 FORMAT_VERSION = 1
 MAX_LABELS = 10_000
 MAX_STATE = 1 << 26
+MAX_STEP_BYTES = 1 << 27
 
 ClipFit = Literal["mean", "last", "stretch", "centre", "mask"]
 """How `classify` reads a clip: as a stream, by the mean of its steps or by the last; or as one window, which is
@@ -48,6 +49,11 @@ class Description:
             raise ValueError(f"labels must start with {NONE!r} and differ from each other.")
         if not isinstance(self.state_size, int) or not 1 <= self.state_size <= MAX_STATE:
             raise ValueError(f"state_size must be between 1 and {MAX_STATE}, got {self.state_size}.")
+        if (step_bytes := self.timing.frames * self.input.blank(1).nbytes) > MAX_STEP_BYTES:
+            raise InputError(
+                f"One step's frames take {step_bytes >> 20} MB, and the limit is {MAX_STEP_BYTES >> 20} MB. "
+                "Choose a smaller size, or fewer frames."
+            )
         if self.clip_fit not in get_args(ClipFit):
             raise ValueError(f"clip_fit {self.clip_fit!r} is unknown.")
 

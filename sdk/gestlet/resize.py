@@ -12,7 +12,7 @@ from gestlet.arrays import Array
 from gestlet.inputs import VideoInput
 from gestlet.pixels import Layout
 
-_FULL_RANGE = ((np.arange(256) - 16).clip(0, 219) * 255 + 109) // 219
+_FULL_RANGE = (((np.arange(256) - 16).clip(0, 219) * 255 + 109) // 219).astype(np.uint8)
 _TINTS = np.array([[0, -88, 454], [359, -183, 0]], np.int32)  # BT.601: what Cb and Cr add to R, G and B, in 256ths
 
 
@@ -49,9 +49,10 @@ def resize(pixels: Array, layout: Layout, size: int) -> Array:
     samples = _samples(width, height, size, layout.rotation, layout.mirrored)
     rows = np.ascontiguousarray(pixels[samples.rows])
     if rows.ndim == 2:
-        luma = (_sum_of_four(rows[:-1].T[samples.columns].astype(np.uint16)) + 2) >> 2
-        if layout.has_video_range:
-            luma = _FULL_RANGE.take(luma)
+        down, across = len(rows) // 2, len(samples.columns) // 2
+        pairs = np.add(rows[:down], rows[down:-1], dtype=np.uint16).take(samples.columns, 1)
+        luma = (pairs[:, :across] + pairs[:, across:] + 2) >> 2
+        luma = (_FULL_RANGE.take(luma) if layout.has_video_range else luma).T
     else:
         # Each pixel is fetched as one word, and its outer channels are summed side by side in it.
         words = np.ndarray((width, len(rows) - 1), "<u4", rows, 0, rows.strides[1::-1])[samples.columns]

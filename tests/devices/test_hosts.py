@@ -15,7 +15,7 @@ import made
 from gestlet.bundle import STARTER
 from gestlet.keypoints import from_mediapipe
 from gestlet.skeletons import BODY, HANDS
-from support import ROOT, gestlet, results
+from support import ROOT, TINY, gestlet, gestlet_json, results, scores, sets
 
 
 @pytest.fixture(params=["kotlin", "swift"])
@@ -80,6 +80,22 @@ def test_frames_give_pythons_events(host, tmp_path, rotation, mirrored):
     )
 
 
+@pytest.fixture(scope="module")
+def colour_bundle(few_clips, tmp_path_factory):
+    bundle, chosen = tmp_path_factory.mktemp("colour") / "x.gestlet", TINY | {"planes": "rgb", "precision": "float"}
+    return gestlet_json("train", few_clips, "-o", bundle, "--model", "hyperframe", "--epochs", 30, *sets(chosen))[
+        "bundle"
+    ]
+
+
+def test_a_colour_model_gives_pythons_scores_on_yuv(host, colour_bundle, tmp_path):
+    rng = np.random.default_rng(0)
+    stream = [(rng.integers(0, 256, (6, 8), np.uint8).repeat(12, 0).repeat(9, 1), at / 10) for at in range(30)]
+    got = play(host, tmp_path, colour_bundle, stream, width=64, height=48, row_stride=72, rotation=90, mirrored=False)
+    expected = scores(colour_bundle, stream, pixel_format="nv12", full_range=True, width=64, rotation=90)
+    assert np.allclose(got["scores"], expected, atol=1e-5) and np.ptp(expected[-10:], 0).max() > 1e-3
+
+
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_keypoints_give_pythons_events(host, keypoint_bundle, tmp_path, mirrored):
     labels = ["left", "right", "circle"]
@@ -116,6 +132,7 @@ def test_mediapipes_landmarks_are_laid_out_as_in_python(host, body_and_hands):
         ("model.onnx", b"scores", b"sc0res", "model.onnx does not match its SHA-256"),
         ("manifest.json", b'"format_version": 1', b'"format_version": 2', "format version 2"),
         ("manifest.json", b'"hop": 3', b'"hop": 0', "is damaged"),
+        ("manifest.json", b'"kind"', b'"flow": true, "kind"', "holds hyperframe-sequence, which needs optical flow"),
     ],
 )
 def test_a_damaged_or_newer_bundle_is_refused(host, tmp_path, name, old, new, message):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from gestlet.arrays import Array
 from gestlet.atomic import staged
@@ -64,9 +64,8 @@ class Checkpoint:
             samples |= {f"times_{at}": clip.times_s, f"clip_{at}": clip.data}
         with staged(target) as folder:
             folder.mkdir()
-            save_file(
-                {name: value.contiguous() for name, value in self.network.state_dict().items()}, folder / _WEIGHTS
-            )
+            weights = {name: value.contiguous() for name, value in self.network.state_dict().items()}
+            (folder / _WEIGHTS).write_bytes(save(weights))  # save_file would hide a full disk's error
             np.savez(folder / _SAMPLES, allow_pickle=False, **samples)
             for name, path in self.tracker_models.items():
                 shutil.copyfile(path, folder / name)

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import io
 import math
 import time
 from collections import deque
@@ -118,8 +119,7 @@ def fit(
             if not optimiser.step():
                 raise InputError(f"Training diverged at update {update}. Lower the setting rate from {schedule.rate}.")
             if accelerator.is_main_process and ((began_s := time.monotonic()) > due_s or update == updates[-1]):
-                with staged(resume_file) as path, path.open("wb") as file:
-                    torch.save(optimiser.state_dict() | {"unexposed": unexposed.state_dict()}, file)
+                _save_state(optimiser.state_dict() | {"unexposed": unexposed.state_dict()}, resume_file)
                 due_s = time.monotonic() + _SAVE_EVERY_S * max(1, 3 * (time.monotonic() - began_s))
     accelerator.end_training()
     return Fitted(averaged.cpu(), unexposed)
@@ -145,6 +145,12 @@ def _passes(objective: Objective, pair: Batch, pairs: int, accelerator: Accelera
     if (needed := appetite.total(math.ceil(pairs / passes))) > 1e9 or passes > 1:
         progress.note(f"An update takes about {needed / 1e9:.1f} GB on {accelerator.device}, in {passes} pass(es).")
     return passes
+
+
+def _save_state(state: dict[str, Any], resume_file: Path) -> None:
+    torch.save(state, buffer := io.BytesIO())  # straight to a file, torch would hide a full disk's error
+    with staged(resume_file) as path:
+        path.write_bytes(buffer.getbuffer())
 
 
 def _saved_state(resume_file: Path, accelerator: Accelerator) -> dict[str, Any] | None:

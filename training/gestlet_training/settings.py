@@ -76,6 +76,16 @@ class Settings:
             )
         return self.model or ("hyperframe" if self.preset and not keypoints else models[0])
 
+    def origin_for(self, model: str) -> str | Path:
+        has_backbone = "backbone" in MODELS[model].choices
+        usual = "rendered" if MODELS[model].reads == "hyperframes" else "imagenet" if has_backbone else "scratch"
+        origin = self.start_from or usual
+        if origin == "imagenet" and usual == "scratch":
+            raise InputError(f"{model} has no ImageNet weights. Leave out --start-from, or give a checkpoint.")
+        if origin == "scratch" and self.freeze:
+            raise InputError("--freeze needs trained features. Add --start-from with a checkpoint, or leave it out.")
+        return origin
+
     def design_for(self, model: str) -> Design:
         chosen, entry = PRESETS.get(self.preset or "", {}) | {**self.design}, MODELS[model]
         for name in chosen:

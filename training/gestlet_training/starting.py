@@ -45,13 +45,7 @@ def started_network(
     model: str, plan: Blueprint, settings: Settings, earlier: Checkpoint | None, takes: Sequence[Take], sampler: Sampler
 ) -> Network:
     """A network in training mode."""
-    has_backbone = "backbone" in MODELS[model].choices
-    usual = "rendered" if MODELS[model].reads == "hyperframes" else "imagenet" if has_backbone else "scratch"
-    origin = settings.start_from or usual
-    if origin == "imagenet" and usual == "scratch":
-        raise InputError(f"{model} has no ImageNet weights. Leave out --start-from, or give a checkpoint.")
-    if origin == "scratch" and settings.freeze:
-        raise InputError("--freeze needs trained features. Add --start-from with a checkpoint, or leave it out.")
+    origin = settings.origin_for(model)
     torch.manual_seed(settings.seed)
     network = RECIPES[model].build(replace(plan, imagenet=origin == "imagenet")).train()
     if earlier:

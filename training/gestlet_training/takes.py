@@ -71,7 +71,7 @@ def load_material(items: Sequence[Item], settings: Settings, progress: Progress)
             "Keep one kind, or add --input body or --input hands to track the video."
         )
     model = settings.model_for(keypoints=not videos or wanted != "video")
-    design = settings.design_for(model)
+    design, _ = settings.design_for(model), settings.origin_for(model)  # both refuse before the long work
     if not videos:
         if settings.input == "video":
             raise InputError(f"--input video needs video, but {items[0].path} holds keypoints. Leave out --input.")

@@ -22,6 +22,7 @@ from gestlet.version import __version__
 from gestlet_benchmarks.evaluation import Outcome, figures
 from gestlet_benchmarks.report.page import write_report
 from gestlet_export.bundling import Row, export_bundle
+from gestlet_export.leftovers import sweep
 from gestlet_export.request import check_target
 from gestlet_training import samples
 from gestlet_training.checkpoint import INDEX, Checkpoint
@@ -72,6 +73,8 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
     accelerator, rng = accelerator_for(settings), np.random.default_rng(settings.seed)
     progress = progress if progress and accelerator.is_main_process else Progress()
     tune_process()
+    for name in ("clips", "training"):
+        sweep(cache_folder(name))
     with accelerator.local_main_process_first():  # the others then find all in the cache
         model, plan, material = _read(items, labels, settings, progress)
     split = split_takes(material.takes, rng)

@@ -23,6 +23,7 @@ from gestlet_training.streams.targets import Stream
 from gestlet_training.takes import Take
 
 _VARIED_STREAMS = 200
+_MAX_TAKES = 300
 _PIECE_S = 120
 
 
@@ -81,6 +82,7 @@ def validate(
 ) -> tuple[Description, list[Outcome]]:
     """Return `description` with its trigger chosen, and what then happens on `takes`."""
     timing, labels = description.timing, description.labels
+    takes = takes[:: -(-len(takes) // _MAX_TAKES)]
     plain = [
         (take, score_stream(stream, play, timing)) for take in takes for stream in plain_streams(take, timing, rng)
     ]

@@ -56,7 +56,7 @@ struct Benchmark {
         let startupS = loadS + nowS() - beganS, cpuBeganS = cpuS()
         var stages = ["push": try timed(count) { try push(recognizer, first + $0) }]
         let share = (cpuS() - cpuBeganS) * Self.rate / Double(count)
-        var resizer = Resizer(size: manifest.size, mirrored: false), stepper = Stepper(engine: engine, manifest: manifest)
+        var resizer = Resizer(size: manifest.size, mirrored: false, colour: manifest.colour), stepper = Stepper(engine: engine, manifest: manifest)
         if manifest.isVideo { stages["resize"] = try timed(count / 2) { try withPlane($0) { resizer.resize($0) } } }
         let checks = try JSONDecoder().decode(Checks.self, from: Data(contentsOf: bundle.checked("checks.json")))
         let ticks = try checks.ticks(for: manifest)
@@ -126,7 +126,7 @@ private struct Checks: Decodable {
 
     func ticks(for manifest: Manifest) throws -> [[UInt8]] {
         let length = shape[1] * shape[2]
-        var resizer = Resizer(size: manifest.size, mirrored: false)
+        var resizer = Resizer(size: manifest.size, mirrored: false, colour: manifest.colour)
         return try (0..<shape[0]).map { tick in
             let values = input[tick * length..<(tick + 1) * length]
             guard manifest.isVideo else { return values.withUnsafeBytes { Array($0) } }

@@ -12,6 +12,7 @@ from gestlet.cli import output, verbs
 from gestlet.errors import GestletError
 from gestlet.version import __version__
 
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _OWN: dict[str, Callable[..., None]] = {"classify": verbs.classify, "run": verbs.run, "inspect": verbs.inspect}
 
 
@@ -52,6 +53,6 @@ def main(arguments: list[str] | None = None) -> None:
         output.note(f"Error: {error}")
         sys.exit(2)
     except OSError as error:
-        remedy = "Free some space" if error.errno == errno.ENOSPC else "Check the path and its permissions"
+        remedy = "Free some space" if error.errno in _FULL else "Check the path and its permissions"
         output.note(f"Error: {error}. {remedy}, and run the command again.")
         sys.exit(2)

@@ -29,9 +29,11 @@ fun trigger(case: JSONObject): Any {
 fun resize(case: JSONObject): Any {
     val format = PixelFormat.valueOf(case.getString("format").replace("yuv", "yuv_video_range").uppercase())
     val (width, height, stride, rotation) = listOf("width", "height", "row_stride", "rotation").map(case::getInt)
-    val pixels = ByteArray(height * stride) { ((it * case.getInt("multiplier") + case.getInt("offset")) % case.getInt("modulus")).toByte() }
-    val resizer = Resizer(case.getInt("size"), format, case.getBoolean("mirrored"))
+    val pixels = ByteArray(height * stride * 2) { ((it * case.getInt("multiplier") + case.getInt("offset")) % case.getInt("modulus")).toByte() }
+    val resizer = Resizer(case.getInt("size"), format, case.getBoolean("mirrored"), case.optBoolean("colour"))
     resizer.resize(ByteBuffer.wrap(pixels), width, height, stride, format.bytes, rotation)
+    val (u, v) = List(2) { ByteBuffer.wrap(pixels, height * stride + it, height * stride - 1).slice() }
+    if (case.optBoolean("colour") && format == PixelFormat.YUV_VIDEO_RANGE) resizer.tint(Chroma(u, v, stride, 2), width, height, rotation)
     return resizer.square.map { it.toInt() and 0xFF }
 }
 
@@ -44,7 +46,9 @@ fun play(job: JSONObject): JSONObject {
         val results = times.mapIndexed { index, timeS ->
             val item = ByteBuffer.wrap(data.array(), index * size, size).slice().order(ByteOrder.LITTLE_ENDIAN)
             val result = if (job.has("width")) {
-                recognizer.push(item, job.getInt("width"), job.getInt("height"), timeS, job.getInt("row_stride"), 1, job.getInt("rotation"))
+                val (width, height, stride) = listOf("width", "height", "row_stride").map(job::getInt)
+                val (u, v) = List(2) { item.duplicate().apply { position(minOf(height * stride + it, size)) }.slice() }
+                recognizer.push(item, width, height, timeS, stride, 1, job.getInt("rotation"), Chroma(u, v, stride, 2))
             } else {
                 recognizer.pushKeypoints(FloatArray(size / 4).also { item.asFloatBuffer().get(it) }, timeS)
             }

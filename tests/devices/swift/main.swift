@@ -40,14 +40,16 @@ struct TriggerCase: Decodable {
 }
 
 struct ResizeCase: Decodable {
-    let format: String, mirrored: Bool
+    let format: String, mirrored: Bool, colour: Bool?
     let width: Int, height: Int, row_stride: Int, rotation: Int, size: Int, multiplier: Int, offset: Int, modulus: Int
 
     func answer() throws -> [Int] {
         let formats: [String: PixelFormat] = ["gray": .gray, "yuv": .yuvVideoRange, "rgb": .rgb, "bgr": .bgr, "rgba": .rgba, "bgra": .bgra]
-        var resizer = Resizer(size: size, mirrored: mirrored)
-        try (0..<height * row_stride).map { UInt8(($0 * multiplier + offset) % modulus) }.withUnsafeBytes {
-            resizer.resize(try Plane($0, format: formats[format]!, width: width, height: height, rowStride: row_stride, rotation: rotation))
+        var resizer = Resizer(size: size, mirrored: mirrored, colour: colour == true)
+        try (0..<2 * height * row_stride).map { UInt8(($0 * multiplier + offset) % modulus) }.withUnsafeBytes {
+            var plane = try Plane($0, format: formats[format]!, width: width, height: height, rowStride: row_stride, rotation: rotation)
+            if format == "yuv" { try plane.add(chroma: UnsafeRawBufferPointer(rebasing: $0[(height * row_stride)...]), rowStride: row_stride) }
+            resizer.resize(plane)
         }
         return resizer.square.map(Int.init)
     }
@@ -64,7 +66,9 @@ struct Play: Decodable {
         let results = try times_s.enumerated().map { index, timeS in
             try bytes[index * size..<(index + 1) * size].withUnsafeBytes { (item: UnsafeRawBufferPointer) -> FrameResult in
                 guard let width else { return try recognizer.pushKeypoints(Array(item.bindMemory(to: Float.self)), timeS: timeS) }
-                return try recognizer.push(Plane(item, format: .gray, width: width, height: height!, rowStride: row_stride!, rotation: rotation!), timeS: timeS)
+                var plane = try Plane(item, format: .gray, width: width, height: height!, rowStride: row_stride!, rotation: rotation!)
+                if size > height! * row_stride! { try plane.add(chroma: UnsafeRawBufferPointer(rebasing: item[(height! * row_stride!)...]), rowStride: row_stride!) }
+                return try recognizer.push(plane, timeS: timeS)
             }
         }
         let events = results.compactMap(\.event).map { [$0.label, $0.timeS, $0.startS, $0.endS] as [Any] }

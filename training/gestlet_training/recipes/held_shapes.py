@@ -1,4 +1,4 @@
-"""Makes data sets of gestures that differ by hand shape alone: `python -m gestlet_training.recipes.held_shapes --help`."""
+"""Makes data sets of held hand shapes: `python -m gestlet_training.recipes.held_shapes --help`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -94,7 +94,8 @@ def cropped(
         tracker.reset()
         for index, frame in enumerate(frames(path)):
             for side, hand in enumerate(tracker.track(frame.pixels, frame.time_s).reshape(2, -1, 3)):
-                if index % 4 or not (label := _label(hand)):
+                raised = hand[9, 1] < 0.72 * len(frame.pixels)
+                if index % 2 or not raised or not (label := _label(hand)):
                     continue
                 zoom = _PORTRAIT[0] / np.linalg.norm(hand[9] - hand[0]) / rng.uniform(3.2, 4.5)
                 start, end = (np.array(_PORTRAIT) / 2 - zoom * hand[9, :2] + rng.normal(0, 6, 2) for _ in range(2))

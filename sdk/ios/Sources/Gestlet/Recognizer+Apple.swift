@@ -33,7 +33,11 @@ extension Recognizer {
         let start = planar ? CVPixelBufferGetBaseAddressOfPlane(buffer, 0) : CVPixelBufferGetBaseAddress(buffer)
         let stride = planar ? CVPixelBufferGetBytesPerRowOfPlane(buffer, 0) : CVPixelBufferGetBytesPerRow(buffer)
         let pixels = UnsafeRawBufferPointer(start: start, count: start == nil ? 0 : stride * height)
-        let plane = try Plane(pixels, format: format, width: CVPixelBufferGetWidth(buffer), height: height, rowStride: stride, rotation: rotation)
+        var plane = try Plane(pixels, format: format, width: CVPixelBufferGetWidth(buffer), height: height, rowStride: stride, rotation: rotation)
+        if planar, let chroma = CVPixelBufferGetBaseAddressOfPlane(buffer, 1) {
+            let stride = CVPixelBufferGetBytesPerRowOfPlane(buffer, 1)
+            try plane.add(chroma: UnsafeRawBufferPointer(start: chroma, count: stride * CVPixelBufferGetHeightOfPlane(buffer, 1)), rowStride: stride)
+        }
         return try push(plane, timeS: timeS)
     }
 }

@@ -14,6 +14,7 @@ public struct Manifest: Decodable {
     public struct Input: Decodable {
         public let kind: String
         public let size: Int?
+        public let colour: Bool?, flow: Bool?
         public let axes: Int?
         public let skeleton: Skeleton?
         /// For each of a body's 25 joints, the MediaPipe points whose mean it is.
@@ -44,11 +45,12 @@ public struct Manifest: Decodable {
 
     public var isVideo: Bool { input.kind == "video" }
     public var size: Int { input.size ?? 0 }
+    public var colour: Bool { input.colour == true }
     public var axes: Int { input.axes ?? 0 }
     public var joints: [String] { input.skeleton?.joints ?? [] }
 
     /// The shape of the graph's `step` input: bytes for video, floats for keypoints.
-    public var stepShape: [Int] { [1, timing.frames] + (isVideo ? [size, size] : [joints.count, axes + 1]) }
+    public var stepShape: [Int] { [1, timing.frames] + (colour ? [size, size, 3] : isVideo ? [size, size] : [joints.count, axes + 1]) }
 
     var isSane: Bool {
         let inputFits = isVideo ? (16...1024).contains(size) : (2...3).contains(axes) && (1...1024).contains(joints.count)
@@ -74,6 +76,9 @@ public struct ModelBundle {
         }
         guard let manifest = try? JSONDecoder().decode(Manifest.self, from: data), manifest.isSane else {
             throw GestletError("The manifest of \(folder.path) is damaged. Copy the bundle again.")
+        }
+        guard manifest.input.flow != true else {
+            throw GestletError("\(folder.path) holds \(manifest.model), which needs optical flow and runs in Python only.")
         }
         (self.folder, self.manifest, self.sha256) = (folder, manifest, sha256)
     }

@@ -46,7 +46,7 @@ public final class Recognizer {
         }
         clock = FrameClock(intervalS: manifest.timing.interval_s)
         trigger = Trigger(try manifest.trigger.at(sensitivity: options.sensitivity), classes: manifest.labels.count)
-        resizer = Resizer(size: manifest.size, mirrored: options.mirrored)
+        resizer = Resizer(size: manifest.size, mirrored: options.mirrored, colour: manifest.colour)
         stepper = Stepper(engine: engine, manifest: manifest)
         skeleton = Array(repeating: 0, count: joints.count * (manifest.axes + 1))
         scores = []

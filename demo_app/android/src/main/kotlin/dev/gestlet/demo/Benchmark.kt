@@ -49,7 +49,7 @@ class Benchmark(private val bundle: Bundle, private val device: Device) {
         }
         if (usable.isEmpty()) throw GestletException("No format of the bundle runs here: $skipped")
         return device.facts.put("device", "android").put("model", bundle.model).put("formats", formats).put("skipped", skipped)
-            .put("input", if (bundle.isVideo) "made-up 640x480 YUV at 30 fps" else "made-up keypoints at 30 fps")
+            .put("input", if (bundle.isVideo) "made-up 640x480 luma at 30 fps" else "made-up keypoints at 30 fps")
             .put("sustained", if (sustainS > 0) sustain(usable[0], sustainS) else JSONObject.NULL)
     }
 
@@ -60,7 +60,7 @@ class Benchmark(private val bundle: Bundle, private val device: Device) {
         val beganS = nowS()
         val figures = JSONObject()
         val stages = JSONObject()
-        Recognizer(bundle, Options(backend)).use { recognizer ->
+        Recognizer(bundle, Options(backend, PixelFormat.GRAY)).use { recognizer ->
             val first = (bundle.frames * bundle.intervalS * RATE).toInt() + 1
             repeat(first) { recognizer.push(it) }
             figures.put("startup_s", nowS() - beganS)
@@ -70,7 +70,7 @@ class Benchmark(private val bundle: Bundle, private val device: Device) {
             val share = (device.threadCpuS() - cpuS) * RATE / count
             figures.put("cpu_share", share).put("cpu_ms_per_s", share * 1e3)
         }
-        val resizer = Resizer(bundle.size, PixelFormat.YUV, false)
+        val resizer = Resizer(bundle.size, PixelFormat.GRAY, false, bundle.colour)
         if (bundle.isVideo) stages.put("resize", timed(count / 2) { resizer.resize(frames[it % 30], WIDTH, HEIGHT, WIDTH, 1, 0) })
         Stepper(bundle, backend).use { stepper ->
             val ticks = checkTicks()
@@ -93,7 +93,7 @@ class Benchmark(private val bundle: Bundle, private val device: Device) {
                 if (bundle.isVideo) buffer.put(input.getInt(at).toByte()) else buffer.putFloat(input.getDouble(at).toFloat())
             }
             if (!bundle.isVideo) return@List buffer.array()
-            Resizer(bundle.size, PixelFormat.GRAY, false).apply { resize(buffer, columns, rows, columns, 1, 0) }.square
+            Resizer(bundle.size, PixelFormat.GRAY, false, bundle.colour).apply { resize(buffer, columns, rows, columns, 1, 0) }.square
         }
     }
 
@@ -104,7 +104,7 @@ class Benchmark(private val bundle: Bundle, private val device: Device) {
         }
     }
 
-    private fun sustain(backend: Backend, seconds: Double): JSONObject = Recognizer(bundle, Options(backend)).use { recognizer ->
+    private fun sustain(backend: Backend, seconds: Double): JSONObject = Recognizer(bundle, Options(backend, PixelFormat.GRAY)).use { recognizer ->
         val temperatures = mutableListOf(device.temperatureC())
         var throttling = device.throttling()
         var late = 0

@@ -34,7 +34,13 @@ class Bundle(val name: String, private val open: (String) -> ByteArray) {
     val trigger: TriggerSettings = parsing { TriggerSettings.from(json.getJSONObject("trigger")) }
     val isVideo: Boolean = parsing { input.getString("kind") == "video" }
 
-    /** The side of a video model's grey square. */
+    val colour: Boolean = input.optBoolean("colour")
+
+    init {
+        if (input.optBoolean("flow")) throw GestletException("$name holds $model, which needs optical flow and runs in Python only.")
+    }
+
+    /** The side of a video model's square. */
     val size: Int = parsing { if (isVideo) input.count("size", 1024) else 0 }
     val axes: Int = parsing { if (isVideo) 0 else input.count("axes", 3) }
     val joints: List<String> = parsing {
@@ -48,7 +54,8 @@ class Bundle(val name: String, private val open: (String) -> ByteArray) {
 
     /** The shape of the graph's `step` input: bytes for video, floats for keypoints. */
     val stepShape: LongArray
-        get() = (if (isVideo) listOf(1, frames, size, size) else listOf(1, frames, joints.size, axes + 1)).map(Int::toLong).toLongArray()
+        get() = (if (isVideo) listOf(1, frames, size, size, 3).take(if (colour) 5 else 4) else listOf(1, frames, joints.size, axes + 1))
+            .map(Int::toLong).toLongArray()
 
     /** The manifest's entry for a format: `path`, `precision`, `made_with` and `verified`. */
     fun format(backend: String): JSONObject = parsing { json.getJSONObject("formats") }.optJSONObject(backend)

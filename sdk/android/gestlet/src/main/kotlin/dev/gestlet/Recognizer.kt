@@ -38,7 +38,9 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
 
     private val clock = Clock(bundle.intervalS)
     private val trigger = Trigger(bundle.trigger.atSensitivity(options.sensitivity), bundle.labels.size)
-    private val resizer = Resizer(bundle.size, options.pixelFormat, options.mirrored)
+    private val resizer = Resizer(bundle.size, options.pixelFormat, options.mirrored, bundle.colour)
+    private val needsChroma = bundle.colour && options.pixelFormat.name.startsWith("YUV")
+    private val imageChroma = Chroma(ByteBuffer.allocate(0), ByteBuffer.allocate(0), 0, 0)
     private val skeleton = ByteBuffer.allocate(4 * bundle.joints.size * (bundle.axes + 1)).order(ByteOrder.nativeOrder())
     private val order = IntArray(bundle.joints.size) { if (options.mirrored) twin(it) else it }
     private val result = Result(bundle.labels)
@@ -47,8 +49,15 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
 
     /** Takes a camera's `YUV_420_888` image, turned upright by [rotation] degrees clockwise. */
     fun push(image: Image, rotation: Int): Result {
-        val plane = image.planes[0]
-        return push(plane.buffer, image.width, image.height, image.timestamp / 1e9, plane.rowStride, plane.pixelStride, rotation)
+        val planes = image.planes
+        if (needsChroma) {
+            imageChroma.u = planes[1].buffer
+            imageChroma.v = planes[2].buffer
+            imageChroma.rowStride = planes[1].rowStride
+            imageChroma.pixelStride = planes[1].pixelStride
+        }
+        val luma = planes[0]
+        return push(luma.buffer, image.width, image.height, image.timestamp / 1e9, luma.rowStride, luma.pixelStride, rotation, imageChroma)
     }
 
     /** Takes the next frame: of YUV, its luma plane. The caller may reuse the buffer afterwards. */
@@ -61,11 +70,16 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
         rowStride: Int = width * options.pixelFormat.bytes,
         pixelStride: Int = options.pixelFormat.bytes,
         rotation: Int = 0,
+        chroma: Chroma? = null,
     ): Result {
         if (!bundle.isVideo) throw GestletException("${bundle.name} reads keypoints, not frames. Use pushKeypoints.")
         resizer.check(pixels, width, height, rowStride, pixelStride, rotation)
+        if (needsChroma && chroma?.holds(width, height) != true) {
+            throw GestletException("${bundle.name} reads colour. Pass the frame's chroma planes, with their own strides.")
+        }
         val filled = advance(timeS)
         if (filled > 0) resizer.resize(pixels, width, height, rowStride, pixelStride, rotation)
+        if (filled > 0 && needsChroma) resizer.tint(chroma!!, width, height, rotation)
         return feed(resizer.square, filled, timeS)
     }
 

@@ -1,0 +1,56 @@
+"""Several processes, and little memory."""
+
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from gestlet import InputError
+from gestlet_training import memory
+from gestlet_training.fitting import drawn_ahead
+from support import offline, trained_weights
+
+
+def test_two_processes_on_loopback_learn_what_one_learns_in_two_passes(keypoint_data, tmp_path):
+    # What `accelerate launch` sets for each process. Export has its own tests, and would take most of the time.
+    program = "import gestlet_training.training as t; t.export_bundle = lambda *_, **__: []; import gestlet.__main__"
+    command = [sys.executable, "-c", program, "train", keypoint_data, "-o", tmp_path / "two.gestlet", "--epochs", 5]
+    each = [f"RANK={rank} LOCAL_RANK={rank} {shlex.join(map(str, command))}" for rank in (0, 1)]
+    meeting = {"WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "29500", "GLOO_SOCKET_IFNAME": "lo"}
+    done = subprocess.run(
+        offline(["sh", "-ec", f"ip link set lo up; {each[1]} & {each[0]}; wait $!"]),
+        env=os.environ | meeting | {"OMP_NUM_THREADS": str(torch.get_num_threads())},
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
+    assert done.returncode == 0 and done.stderr.count("Wrote ") == 1, done.stderr
+    two = load_file(tmp_path / "two.checkpoint/weights.safetensors")
+    one, whole = (trained_weights(keypoint_data, tmp_path, epochs=5, accumulation=passes) for passes in (2, 1))
+    learned = [name for name in one if name.endswith(("weight", "bias"))]
+    assert all(torch.allclose(two[name], one[name], atol=1e-5) for name in learned)
+    assert not all(torch.allclose(two[name], whole[name], atol=1e-5) for name in learned)
+
+
+def test_the_probe_splits_an_update_that_does_not_fit_and_refuses_what_never_would(
+    keypoint_data, tmp_path, monkeypatch
+):
+    probed = []
+    monkeypatch.setattr(memory, "probe", lambda *given, real=memory.probe: probed.append(real(*given)) or probed[-1])
+    monkeypatch.setattr(memory, "capacity", lambda _: probed[-1].total(9) / 0.7)
+    squeezed = trained_weights(keypoint_data, tmp_path, epochs=1)
+    in_two = trained_weights(keypoint_data, tmp_path, epochs=1, accumulation=2)
+    assert 1e5 < probed[0].per_pair < 1e7 and all(torch.equal(squeezed[name], in_two[name]) for name in in_two)
+    monkeypatch.setattr(memory, "capacity", lambda _: 1000)
+    with pytest.raises(InputError, match="smaller size or backbone"):
+        trained_weights(keypoint_data, tmp_path, epochs=1)
+
+
+@pytest.mark.parametrize("threads", [0, 3])
+def test_batches_drawn_ahead_come_in_order(threads):
+    assert list(drawn_ahead(pow, ((base, 2) for base in range(9)), threads)) == [base**2 for base in range(9)]

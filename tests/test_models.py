@@ -17,10 +17,10 @@ from gestlet_training.models.hyperframes import TemporalAttention
 from gestlet_training.models.inflation import Inflated
 from gestlet_training.models.planes import Planes
 from gestlet_training.models.registry import RECIPES
+from gestlet_training.planning import plan_for, span_s, timing_note
 from gestlet_training.rendering import textures
 from gestlet_training.settings import from_values
 from gestlet_training.takes import Take
-from gestlet_training.timing import plan_for, span_s, timing_note
 
 TINY = {"backbone": "test_resnet", "size": 32}
 

@@ -12,10 +12,10 @@ from gestlet.inputs import VideoInput
 from gestlet.progress import Progress
 from gestlet.spans import Span
 from gestlet_training import fitting, frame_cache, training
+from gestlet_training.planning import choose_timing
 from gestlet_training.settings import Settings
 from gestlet_training.splitting import split_takes
 from gestlet_training.takes import Take, load_material
-from gestlet_training.timing import choose_timing
 from support import contents, fired, gestlet, gestlet_json, gestlet_lines, refusal
 
 

@@ -17,8 +17,8 @@ from gestlet.skeletons import HAND
 from gestlet.spans import Span
 from gestlet_training import tuning
 from gestlet_training.distilling import taught
-from gestlet_training.input_advice import keypoint_advice
 from gestlet_training.models.network import Reading
+from gestlet_training.movement import keypoint_advice
 from gestlet_training.recipes.held_shapes import SHAPES
 from gestlet_training.rendering.scripts import holding_script
 from gestlet_training.settings import Settings
@@ -97,5 +97,5 @@ def test_keypoints_are_advised_for_shapes_that_video_misses_and_not_for_movement
         stream = made.filmed(plan, seed // 4, times_s=np.arange(0, plan.duration_s, 0.15), size=(72, 128))
         made.save_video(tmp_path / name / f"p{seed // 4}_1.mp4", stream)
     shapes, swipes = (load_material(list_dataset(data), Settings(), Progress()).takes for data in (tmp_path, few_clips))
-    assert "--input hands" in keypoint_advice(shapes, {"accuracy": 0.5}, rng)
-    assert keypoint_advice(shapes, {"accuracy": 0.95}, rng) is keypoint_advice(swipes, {"accuracy": 0.5}, rng) is None
+    assert "--input hands" in keypoint_advice(shapes, {"accuracy": 0.5})
+    assert keypoint_advice(shapes, {"accuracy": 0.95}) is keypoint_advice(swipes, {"accuracy": 0.5}) is None

@@ -15,6 +15,8 @@ MAX_WINDOW_FRAMES = 64
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Design:
+    shapes: bool | None = None
+    """Whether the default video model also reads hand shapes. By default it does if the gestures move alike."""
     backbone: str = MOBILENET
     """A timm model, or inception-v1."""
     size: int = 160
@@ -58,7 +60,7 @@ _STACKING = (*_PICTURES, "planes", "attention", "windows")
 _HYPERFRAME = (*_STACKING, "interval_s", "first_layer", "padding")
 
 MODELS = {
-    "hyperframe-sequence": Model("hyperframes"),
+    "hyperframe-sequence": Model("hyperframes", ("shapes",)),
     "single-frame": Model("window", _STACKING, Design(frames=1, planes="rgb")),
     "hyperframe": Model("window", (*_HYPERFRAME, "frames"), Design(), 2),
     "multi-scale": Model("window", (*_HYPERFRAME, "fusion"), Design(frames=16)),

@@ -15,6 +15,7 @@ from gestlet.keypoints import with_presence
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.design import MODELS
 from gestlet_training.models.blueprint import Blueprint
+from gestlet_training.models.hand_shape import HAND_WEIGHTS, HandShape
 from gestlet_training.models.hyperframe_sequence import PRETRAINED, Trunk
 from gestlet_training.models.network import Network
 from gestlet_training.models.planes import Planes
@@ -51,7 +52,7 @@ def started_network(
     if earlier:
         _load_features(network, earlier.network.state_dict(), earlier.description.input == plan.spec, origin)
     elif origin == "rendered":
-        _load_features(network, load_file(PRETRAINED), True, origin)
+        _load_features(network, network.state_dict() | load_file(PRETRAINED), True, origin)
     elif isinstance(plan.spec, KeypointInput):
         _measure_poses(network, takes)
     elif plan.design.statistics == "measured":
@@ -59,6 +60,8 @@ def started_network(
     for module in network.modules():
         if isinstance(module, Trunk) and origin == "rendered":
             module.settle()
+        if isinstance(module, HandShape):
+            module.eval().requires_grad_(False).load_state_dict(load_file(HAND_WEIGHTS))
         if isinstance(module, nn.Conv2d):
             module.to(memory_format=torch.channels_last)  # depthwise layers then train twice as fast
     if settings.freeze:

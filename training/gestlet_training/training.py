@@ -29,10 +29,11 @@ from gestlet_training.checkpoint import INDEX, Checkpoint
 from gestlet_training.design import clip_fit
 from gestlet_training.distilling import check_teacher, taught
 from gestlet_training.fitting import Fitted, Schedule, accelerator_for, fit
-from gestlet_training.input_advice import keypoint_advice
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.network import Network
 from gestlet_training.models.registry import RECIPES
+from gestlet_training.movement import keypoint_advice
+from gestlet_training.planning import plan_for, timing_note
 from gestlet_training.playing import player
 from gestlet_training.process import tune_process
 from gestlet_training.settings import Settings
@@ -41,7 +42,6 @@ from gestlet_training.starting import inherit, started_network
 from gestlet_training.streams.sampler import Sampler
 from gestlet_training.streams.windows import WindowSampler
 from gestlet_training.takes import Material, Take, load_material, with_cached_flow
-from gestlet_training.timing import plan_for, timing_note
 from gestlet_training.validation import usual_trigger, validate
 
 
@@ -125,7 +125,7 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
         schedule=schedule,
         held_out=split.how if outcomes else None,
         estimate=estimate,
-        advice=keypoint_advice(material.takes, estimate, rng),
+        advice=keypoint_advice(material.takes, estimate),
         formats=rows,
     )
 

@@ -15,9 +15,9 @@ from gestlet.spans import NONE
 from gestlet_benchmarks import footage
 from gestlet_benchmarks.cost import bundle_input, push_cost
 from gestlet_training.design import MODELS, video_input
+from gestlet_training.planning import COVERING, plan_for, span_s
 from gestlet_training.settings import Settings, from_values
 from gestlet_training.takes import load_material
-from gestlet_training.timing import COVERING, plan_for, span_s
 from gestlet_training.training import train
 
 _TIMED_S = 8

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from gestlet_training.design import MOBILENET
 from gestlet_training.models.backbones import image_network
+from gestlet_training.models.hand_shape import SHAPE_CODE, HandShape
 from gestlet_training.models.network import CausalNetwork
 
 PRETRAINED = Path(__file__).parents[1] / "weights" / "rendered-motion.safetensors"
@@ -76,13 +77,17 @@ class Trunk(nn.Module):
 
 
 class HyperframeEncoder(nn.Module):
-    """Hyperframes [N, 4, 160, 160] to codes: where each spot is, a constant 1, and what is at the spots."""
+    """Hyperframes [N, 4, 160, 160] to codes: where each spot is, a constant 1, and what is at the spots.
+
+    With `shapes`, the shape of the hand in the last frame follows.
+    """
 
     centres: Tensor
     mixing: Tensor
 
-    def __init__(self, *, imagenet: bool) -> None:
+    def __init__(self, *, imagenet: bool, shapes: bool = False) -> None:
         super().__init__()
+        self.hand_shape = HandShape() if shapes else None
         self.trunk = Trunk(imagenet=imagenet).to(memory_format=torch.channels_last)
         self.describe = nn.Linear(SPOTS * _DESCRIPTOR, CODE - 2 * SPOTS - 1)
         axis = (torch.arange(_GRID) + 0.5) / _GRID * 2 - 1
@@ -93,6 +98,13 @@ class HyperframeEncoder(nn.Module):
         )
 
     def forward(self, frames: Tensor) -> Tensor:
+        if not self.hand_shape:
+            return self._motion(frames)
+        with torch.autocast(frames.device.type, enabled=False):
+            shape = self.hand_shape(frames[:, -1].float())
+        return torch.cat([self._motion(frames), shape], 1)
+
+    def _motion(self, frames: Tensor) -> Tensor:
         if not self.training:
             return self._follow(self.trunk(motion_planes(frames.float(), self.mixing)))
         padded = torch.cat([frames, frames[: -len(frames) % 16]])  # kernels are compiled anew for each batch size
@@ -115,21 +127,23 @@ class SpotMotion(nn.Module):
     So a stroke is named by its direction, and not by the side of the picture on which it starts.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, shapes: bool) -> None:
         super().__init__()
         self.project = nn.Linear(CODE - 1 + 2 * SPOTS, _WIDTH)
+        self.hand_shape = nn.Linear(SHAPE_CODE, _WIDTH) if shapes else None
 
     def forward(self, code: Tensor, previous: Tensor) -> Tensor:
         end = 2 * SPOTS
         moved = (code[:, :end] - previous[:, :end]) * (6 * previous[:, end : end + 1])
         places = code[:, :end].reshape(-1, SPOTS, 2)
         layout = (places - places.mean(1, keepdim=True)).flatten(1) * 3
-        features: Tensor = self.project(torch.cat([moved, layout, code[:, end + 1 :]], 1))
-        return features
+        features: Tensor = self.project(torch.cat([moved, layout, code[:, end + 1 : CODE]], 1))
+        return features + self.hand_shape(3 * code[:, CODE:]) if self.hand_shape else features
 
 
-def hyperframe_sequence(*, classes: int, window: int, imagenet: bool = False, dropout: float = 0.1) -> CausalNetwork:
-    encoder = HyperframeEncoder(imagenet=imagenet)
-    return CausalNetwork(
-        encoder, SpotMotion(), code=CODE, width=_WIDTH, window=window, classes=classes, dropout=dropout
-    )
+def hyperframe_sequence(
+    *, classes: int, window: int, imagenet: bool = False, shapes: bool = False, dropout: float = 0.1
+) -> CausalNetwork:
+    encoder, embed = HyperframeEncoder(imagenet=imagenet, shapes=shapes), SpotMotion(shapes=shapes)
+    code = CODE + SHAPE_CODE * shapes
+    return CausalNetwork(encoder, embed, code=code, width=_WIDTH, window=window, classes=classes, dropout=dropout)

@@ -55,7 +55,7 @@ class Network(nn.Module, ABC):
 
     def first_layers(self) -> list[tuple[nn.Module, int]]:
         """The convolutions that read pictures, each with the channels of one frame."""
-        return [(layer, 1) for layer in self.modules() if isinstance(layer, nn.Conv2d)][:1]
+        return [(layer, 1) for name, layer in self.named_modules() if name.endswith("trunk.stages.0")]
 
     @abstractmethod
     def encode(self, inputs: Tensor) -> Tensor:

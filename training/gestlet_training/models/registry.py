@@ -29,7 +29,9 @@ class Recipe:
 
 
 def _video(plan: Blueprint) -> Network:
-    return hyperframe_sequence(classes=plan.classes, window=plan.timing.window, imagenet=plan.imagenet)
+    return hyperframe_sequence(
+        classes=plan.classes, window=plan.timing.window, imagenet=plan.imagenet, shapes=bool(plan.design.shapes)
+    )
 
 
 def _pose_stream(plan: Blueprint) -> Network:

@@ -25,7 +25,8 @@ from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.design import Design
 from gestlet_training.models.hyperframe_sequence import PRETRAINED, SIZE, hyperframe_sequence
 from gestlet_training.models.network import Network
-from gestlet_training.recipes.pretrain import TIMING, RenderedBatches, fit_rendered
+from gestlet_training.recipes.pretrain import TIMING, Probed, RenderedBatches
+from gestlet_training.recipes.rendered_fit import fit_rendered
 from gestlet_training.rendering import scripts
 from gestlet_training.rendering.paths import SHAPES
 from gestlet_training.streams.rendered import rendered_stream
@@ -77,9 +78,8 @@ def main(
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)
-    *_, network = fit_rendered(
-        _pretrained(), RenderedBatches(starter_stream, list(LABELS), seed, 8, 1), updates, 1.2e-3
-    )
+    batches = RenderedBatches(starter_stream, list(LABELS), seed)
+    network = list(fit_rendered(Probed(_pretrained()), batches, Probed.forward, updates, 1.2e-3))[-1].network
     rng, trigger = np.random.default_rng(seed), with_threshold(usual_trigger(TIMING), _FIRE_AT)
     streams = [starter_stream(rng) for _ in range(150)]
     singles = [stream for stream in streams[40:] if len(stream.spans) == 1 and stream.spans[0].label != NONE]

@@ -41,7 +41,6 @@ class Hand:
         self.place = self.place + wander(rng, times_s, 1.0) * rng.uniform(0, 0.018)
         pose = script.shape or (open_hand if script.opens else (open_hand, pointing, any_pose)[rng.integers(3)])(rng)
         self._levels, seed = np.round(openness * 3).astype(int), int(rng.integers(1 << 30))
-        self.poses = [pose.opened(level / 3) for level in self._levels]
         self._sprite = functools.cache(
             lambda level: hand_sprites.hand(seed, tone, pose.opened(level / 3), abs(self.to_wrist[0]), forearm=forearm)
         )

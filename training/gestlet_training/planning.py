@@ -1,4 +1,4 @@
-"""A model's timing, from the gestures' durations."""
+"""A model's plan, from how long the gestures last and how they move."""
 
 import math
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from gestlet_training.design import MAX_WINDOW_FRAMES, MODELS, Design
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.causal import MAX_WINDOW
 from gestlet_training.models.registry import RECIPES
+from gestlet_training.movement import move_alike
 from gestlet_training.takes import Take
 
 COVERING = 0.7
@@ -37,6 +38,8 @@ def choose_timing(takes: Sequence[Take], spec: Input, max_window: int = MAX_WIND
 
 def plan_for(model: str, design: Design, takes: Sequence[Take], spec: Input, classes: int) -> Blueprint:
     timing = choose_timing(takes, spec, RECIPES[model].max_window)
+    if MODELS[model].reads == "hyperframes" and design.shapes is None:
+        design = replace(design, shapes=move_alike(takes))
     plan = Blueprint(spec=spec, timing=timing, classes=classes, design=design)
     if MODELS[model].reads == "frames":
         interval_s = design.interval_s or MODELS[model].defaults.interval_s
@@ -74,6 +77,6 @@ def timing_note(model: str, plan: Blueprint) -> str:
     return (
         f"A gesture typically lasts {timing.typical_s:.1f} s. The model ({model}) reads a frame every "
         f"{timing.interval_s * plan.stride * 1e3:.0f} ms and attends to the last {memory_s:.1f} s."
-        + " That does not cover a gesture: with --set interval_s=0, it will."
-        * short
+        + " That does not cover a gesture: with --set interval_s=0, it will." * short
+        + " It also reads the shape of the hand." * bool(plan.design.shapes)
     )

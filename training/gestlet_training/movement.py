@@ -1,16 +1,15 @@
-"""Notices when gestures differ by what video models see poorly, and says that keypoints would do better."""
+"""Notices when gestures differ by shape and not by movement."""
 
 from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
-from numpy.random import Generator
 
 from gestlet.arrays import Array
 from gestlet.spans import NONE, Span
 from gestlet_training.takes import Take
 
-_GOOD_ENOUGH = 0.9
+_GOOD_ENOUGH, _ALIKE = 0.9, 0.25
 _MOMENTS, _MAX_GESTURES = 8, 300
 
 
@@ -27,21 +26,27 @@ def _movement(take: Take, span: Span) -> Array:
     return np.asarray(path / (np.linalg.norm(path) + 1e-9))
 
 
-def told_by_movement(takes: Sequence[Take], rng: Generator) -> float:
+def told_by_movement(takes: Sequence[Take]) -> float:
     """From 0 (chance) to 1: how often the gesture that moves most like another has its label."""
     gestures = [(take, span) for take in takes for span in take.spans if span.label != NONE]
-    gestures = [gestures[index] for index in rng.permutation(len(gestures))[:_MAX_GESTURES]]
+    gestures = [gestures[index] for index in np.random.default_rng(0).permutation(len(gestures))[:_MAX_GESTURES]]
     paths, labels = np.stack([_movement(*gesture) for gesture in gestures]), [span.label for _, span in gestures]
     same, others = np.equal.outer(labels, labels), ~np.eye(len(labels), dtype=bool)
     nearest = np.where(others, paths @ paths.T, -2).argmax(1)
-    chance = same[others].mean()
-    return float((same[np.arange(len(labels)), nearest].mean() - chance) / (1 - chance)) if chance < 1 else 1
+    paired = (same & others).any(1)
+    if not paired.any() or (chance := same[others].mean()) == 1:  # one clip a class, or one class, tells nothing
+        return 1
+    return float((same[np.arange(len(labels)), nearest][paired].mean() - chance) / (1 - chance))
 
 
-def keypoint_advice(takes: Sequence[Take], estimate: Mapping[str, float | None], rng: Generator) -> str | None:
+def move_alike(takes: Sequence[Take]) -> bool:
+    return told_by_movement(takes) < _ALIKE
+
+
+def keypoint_advice(takes: Sequence[Take], estimate: Mapping[str, float | None]) -> str | None:
     accuracy = estimate.get("accuracy")
     accuracy = estimate.get("detection_rate") if accuracy is None else accuracy
-    if not takes[0].picture or accuracy is None or accuracy >= _GOOD_ENOUGH or told_by_movement(takes, rng) > 0.25:
+    if not takes[0].picture or accuracy is None or accuracy >= _GOOD_ENOUGH or not move_alike(takes):
         return None
     return (
         "These gestures move alike, so they seem to differ by shape, which a video model sees only coarsely. Keypoints "

@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Generator
 from pathlib import Path
+from typing import cast
 
 import av
 import numpy as np
@@ -80,7 +81,7 @@ def _decode(container: InputContainer, name: str) -> Generator[Frame, None, None
 
 def _luma(picture: av.VideoFrame, rotation: int) -> tuple[Array, Layout]:
     plane = picture.planes[0]
-    rows = np.frombuffer(plane, np.uint8).reshape(picture.height, plane.line_size)
+    rows = np.frombuffer(cast(bytes, plane), np.uint8).reshape(picture.height, plane.line_size)
     layout = Layout(pixel_format="luma", rotation=rotation, full_range=picture.color_range == ColorRange.JPEG)
     return rows[:, : picture.width], layout
 

@@ -19,18 +19,19 @@ _SIZE, _GLIMPSE = 160, 48
 _MARGIN = 1.3
 
 
-class _Layer(nn.Sequential):
+class _Layer(nn.Module):
     """With as many channels in as out and no stride, it is residual."""
 
     def __init__(self, inputs: int, outputs: int, stride: int = 1, *, kernel: int = 3, dilation: int = 1) -> None:
+        super().__init__()
         padding = dilation * ((kernel - stride + 1) // 2)
         convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
-        super().__init__(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
+        self.layers = nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
         self.residual = inputs == outputs and stride == 1
 
-    def forward(self, input: Tensor) -> Tensor:
-        out: Tensor = super().forward(input)
-        return input + out if self.residual else out
+    def forward(self, x: Tensor) -> Tensor:
+        out: Tensor = self.layers(x)
+        return x + out if self.residual else out
 
 
 def _standardised(pictures: Tensor) -> Tensor:

@@ -52,7 +52,7 @@ def losses(network: HandShape, batch: tuple[Tensor, Tensor, Tensor]) -> tuple[Te
     return finding, errors[:, 0].mean() + (errors[:, 1:].sum(1) * present).mean()
 
 
-def main(output: Annotated[Path, typer.Option("--output", "-o")] = HAND_WEIGHTS, updates: int = 5000) -> None:
+def main(output: Annotated[Path, typer.Option("--output", "-o")] = HAND_WEIGHTS, updates: int = 6000) -> None:
     torch.manual_seed(0)
     network = HandShape().to(memory_format=torch.channels_last)
     for averaged in fit_rendered(network, HeldHands(), losses, updates, 5e-3):

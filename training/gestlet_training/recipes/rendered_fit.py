@@ -14,7 +14,8 @@ from torch.utils.data import DataLoader, Dataset
 from gestlet_training.optimiser import Optimiser
 from gestlet_training.process import tune_process
 
-Model, Item = TypeVar("Model", bound=nn.Module), TypeVar("Item")
+Model = TypeVar("Model", bound=nn.Module)
+Item = TypeVar("Item")
 
 
 def fit_rendered(

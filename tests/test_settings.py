@@ -30,7 +30,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text):
         ("windows = 2", "one of: 1, 3, 5"),
         ('switches = ["wings"]', "a list, each one of: motion"),
         ("model = hyperframe", "is not TOML: .*line 1"),
-        ("seed = 1\nseed = 2", "is not TOML: .*line 2"),
+        ("seed = 1\nseed = 2\n", "is not TOML: .*line 2"),
         ("seed = " + "[" * 9000, "is not TOML"),
         ("#" * (2 << 20), "larger than 1 MB"),
     ],

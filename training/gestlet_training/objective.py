@@ -18,12 +18,15 @@ class Objective(nn.Module):
         self.network, self._each_step = network, description.clip_fit != "mean"
         # Only pictures are encoded in bfloat16. Keypoints come in any unit, and the heads are too small to gain.
         self._mixed = mixed_precision and isinstance(description.input, VideoInput)
+        # On a CPU, oneDNN's bfloat16 gives wrong gradients for a 3D convolution over two frames.
+        self._mixed_on_cpu = not any(isinstance(layer, nn.Conv3d) for layer in network.modules())
 
     def forward(self, batch: Batch) -> Tensor:
         device = next(self.parameters()).device
         batch = batch.to(device)
+        mixed = self._mixed and has_bfloat16(device.type) and (device.type != "cpu" or self._mixed_on_cpu)
         with contextlib.nullcontext() if device.type == "cpu" else device:  # where new tensors are made
-            with torch.autocast(device.type, torch.bfloat16, enabled=self._mixed and has_bfloat16(device.type)):
+            with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
                 codes = self.network.encode(batch.inputs)
             reading = self.network.read(codes.float(), batch.lengths, _focus(batch))
             return stream_loss(reading, batch, each_step=self._each_step)

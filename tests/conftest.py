@@ -1,7 +1,9 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 import made
 from support import ROOT, gestlet_json
@@ -14,14 +16,30 @@ def private_environment(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def video_data(tmp_path_factory):
-    """Rendered clips by four people, with no `none` class."""
-    return made.video_folder(tmp_path_factory.mktemp("video") / "clips", people=4, takes=2)
+def once(tmp_path_factory, worker_id):
+    """Calls `make(folder)` in one of the test processes, and gives its JSON result to all."""
+    root = tmp_path_factory.getbasetemp() if worker_id == "master" else tmp_path_factory.getbasetemp().parent
+
+    def shared(name, make):
+        with FileLock(root / f"{name}.lock"):
+            if not (result := root / f"{name}.json").exists():
+                result.write_text(json.dumps(make(root / name), default=str))
+        return json.loads(result.read_text())
+
+    return shared
 
 
 @pytest.fixture(scope="session")
-def video_training(video_data):
-    return gestlet_json("train", video_data, "-o", video_data.parent / "video.gestlet")
+def video_data(once):
+    """Rendered clips by four people, with no `none` class."""
+    return Path(once("video", lambda folder: made.video_folder(folder / "clips", people=4, takes=2)))
+
+
+@pytest.fixture(scope="session")
+def video_training(once, video_data):
+    return once(
+        "video-training", lambda _: gestlet_json("train", video_data, "-o", video_data.parent / "video.gestlet")
+    )
 
 
 @pytest.fixture(scope="session")
@@ -30,15 +48,15 @@ def video_bundle(video_training):
 
 
 @pytest.fixture(scope="session")
-def keypoint_data(tmp_path_factory):
-    return made.keypoint_folder(tmp_path_factory.mktemp("keypoints") / "clips", people=5, takes=3)
+def keypoint_data(once):
+    return Path(once("keypoints", lambda folder: made.keypoint_folder(folder / "clips", people=5, takes=3)))
 
 
 @pytest.fixture(scope="session")
-def keypoint_bundle(keypoint_data):
-    return Path(
-        gestlet_json("train", keypoint_data, "-o", keypoint_data.parent / "pose.gestlet", "--epochs", 150)["bundle"]
-    )
+def keypoint_bundle(once, keypoint_data):
+    bundle = keypoint_data.parent / "pose.gestlet"
+    once("keypoint-training", lambda _: gestlet_json("train", keypoint_data, "-o", bundle, "--epochs", 150))
+    return bundle
 
 
 @pytest.fixture(scope="session")

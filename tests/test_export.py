@@ -75,7 +75,8 @@ def test_each_model_gives_the_float_models_answers_in_each_format(chooser, name,
 def full_bundle(keypoint_bundle, tmp_path_factory):
     bundle = shutil.copytree(keypoint_bundle, tmp_path_factory.mktemp("full") / "all.gestlet")
     (bundle / "notes.txt").write_text("mine")
-    done = gestlet("export", beside(keypoint_bundle, "checkpoint"), "-o", bundle, "--to", "executorch,coreml")
+    options = "--to", "executorch,coreml", "--precision", "float"
+    done = gestlet("export", beside(keypoint_bundle, "checkpoint"), "-o", bundle, *options)
     assert done.stdout.split()[:5] == ["format", "precision", "size", "accuracy", "agreement"], done.stderr
     assert "executorch: kept" in done.stderr
     return bundle

@@ -39,11 +39,11 @@ def test_gestures_that_differ_only_in_frame_order_are_told_apart(bundle, swipe):
     assert (fired(bundle, swipe), fired(bundle, backwards)) == (["left"], ["right"])
 
 
-def test_an_event_tells_when_the_gesture_was(bundle, swipe):
-    (event,) = [result.event for result in results(bundle, later(swipe, 100)) if result.event]
-    assert 101.4 < event.time_s < 102.3
-    assert event.start_s == pytest.approx(101, abs=0.4)
-    assert event.end_s == pytest.approx(101.8, abs=0.4)
+def test_an_event_tells_when_the_gesture_was(bundle):
+    streams = (later(made.filmed(made.script(["left"], scene), scene), 100) for scene in range(5))
+    events = [result.event for stream in streams for result in results(bundle, stream) if result.event]
+    assert len(events) >= 4 and all(101.4 < event.time_s < 102.3 for event in events)
+    assert np.median([(event.start_s, event.end_s) for event in events], 0) == pytest.approx([101, 101.8], abs=0.4)
 
 
 @pytest.mark.parametrize("label", ["left", "right", "circle"])

@@ -45,7 +45,8 @@ def test_labels_stay_text_everywhere(keypoint_data, tmp_path):
     labels = {"left": '<b onclick="x">&amp;', "right": "=1+1 'q'", "circle": "[red]手"}
     for old, new in labels.items():
         shutil.copytree(keypoint_data / old, tmp_path / "data" / new)
-    trained = gestlet_json("train", tmp_path / "data", "-o", tmp_path / "x.gestlet", "--epochs", 30)
+    options = "--epochs", 30, "--set", "precision=float"
+    trained = gestlet_json("train", tmp_path / "data", "-o", tmp_path / "x.gestlet", *options)
     evaluated = gestlet_json("evaluate", trained["bundle"], tmp_path / "data")
     for page in (Page(trained["report"]), Page(evaluated["report"])):
         assert all(label in page.text for label in labels.values())

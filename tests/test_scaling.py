@@ -16,7 +16,7 @@ from support import offline, trained_weights
 
 
 def test_two_processes_on_loopback_learn_what_one_learns_in_two_passes(keypoint_data, tmp_path):
-    # What `accelerate launch` sets for each process. Export has its own tests, and would take most of the time.
+    # What a launcher sets for each process. Export has its own tests, and would take most of the time.
     program = "import gestlet_training.training as t; t.export_bundle = lambda *_, **__: []; import gestlet.__main__"
     command = [sys.executable, "-c", program, "train", keypoint_data, "-o", tmp_path / "two.gestlet", "--epochs", 5]
     each = [f"RANK={rank} LOCAL_RANK={rank} {shlex.join(map(str, command))}" for rank in (0, 1)]
@@ -33,8 +33,8 @@ def test_two_processes_on_loopback_learn_what_one_learns_in_two_passes(keypoint_
     two = load_file(tmp_path / "two.checkpoint/weights.safetensors")
     one, whole = (trained_weights(keypoint_data, tmp_path, epochs=5, accumulation=passes) for passes in (2, 1))
     learned = [name for name in one if name.endswith(("weight", "bias"))]
-    assert all(torch.allclose(two[name], one[name], atol=1e-5) for name in learned)
-    assert not all(torch.allclose(two[name], whole[name], atol=1e-5) for name in learned)
+    near, far = (torch.cat([(two[name] - other[name]).flatten() for name in learned]).norm() for other in (one, whole))
+    assert near < 0.03 * far  # the order of sums differs, and so does their rounding
 
 
 def test_the_probe_splits_an_update_that_does_not_fit_and_refuses_what_never_would(

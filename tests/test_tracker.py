@@ -153,7 +153,15 @@ def test_video_trains_through_the_tracker_and_runs_without_the_models_folder(tmp
         for name in ("s11_1.mp4", "s13_1.mp4", "s1_2.mp4"):
             (tmp_path / "data" / label / name).symlink_to(RECORDINGS / "air-draw/train" / label / name)
     trained = gestlet_json(
-        "train", tmp_path / "data", "-o", tmp_path / "x.gestlet", "--input", "hands", "--epochs", 400
+        "train",
+        tmp_path / "data",
+        "-o",
+        tmp_path / "x.gestlet",
+        "--input",
+        "hands",
+        "--epochs",
+        400,
+        "--set=precision=float",
     )
     assert trained["description"]["input"]["tracking"] == {"body": False, "hands": 1}
     monkeypatch.setenv("GESTLET_MODELS", str(tmp_path / "nowhere"))

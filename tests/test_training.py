@@ -123,7 +123,8 @@ def test_recordings_train_as_easily_as_clips(tmp_path):
             for label, span in zip(labels, plan.spans, strict=True)
         ]
     (tmp_path / "data/events.csv").write_text("\n".join(rows), encoding="utf-8-sig")
-    trained = gestlet_json("train", tmp_path / "data", "-o", tmp_path / "x.gestlet", "--epochs", 200)
+    options = "--epochs", 200, "--set", "precision=float"
+    trained = gestlet_json("train", tmp_path / "data", "-o", tmp_path / "x.gestlet", *options)
     assert fired(trained["bundle"], made.skeletons(made.script(order, 9), 9)) == order
     assert gestlet_json("evaluate", trained["bundle"], tmp_path / "data")["gestures"] == 30
     assert "<h2>Recordings</h2>" in Path(trained["report"]).read_text()
@@ -136,9 +137,8 @@ def test_padded_arrays_train_directly(tmp_path):
         clip = [pose for pose, _ in made.skeletons(made.script([label], row, 0.6 + row / 40, 0.2), row)]
         points[row, : len(clip)], mask[row, : len(clip)] = clip, True
     np.savez(tmp_path / "all.npz", points=points, mask=mask, labels=labels)
-    trained = gestlet_json(
-        "train", tmp_path / "all.npz", "-o", tmp_path / "x.gestlet", "--model", "pose-base", "--epochs", 120
-    )
+    options = "--model", "pose-base", "--epochs", 120, "--set", "precision=float"
+    trained = gestlet_json("train", tmp_path / "all.npz", "-o", tmp_path / "x.gestlet", *options)
     assert gestlet_json("evaluate", trained["bundle"], tmp_path / "all.npz")["accuracy"] >= 0.9
 
 

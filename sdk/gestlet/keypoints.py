@@ -31,6 +31,7 @@ def conform(points: Any, joints: Sequence[str] | None, spec: KeypointInput) -> A
         raise InputError(f"There are {count} points but {len(joints)} joint names.")
     for layout in (wanted, KINECT_20, MEDIAPIPE_33) if wanted.joints == BODY.joints else (wanted,):
         if len(layout) == count and (joints is None or tuple(joints) == layout.joints):
+            given = np.where(given.any((-2, -1), keepdims=True), given, np.nan)  # how many trackers say "nobody"
             return (given if layout is wanted else to_body(given, layout))[..., : spec.axes]
     theirs = f"{count} joints" if joints is None else ", ".join(joints)
     raise InputError(

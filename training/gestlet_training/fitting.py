@@ -65,7 +65,7 @@ def accelerator_for(settings: Settings) -> Accelerator:
     return Accelerator(
         cpu=settings.device == "cpu" or not torch.accelerator.is_available(),
         mixed_precision="no",
-        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)],
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
     )
 
 
@@ -103,7 +103,9 @@ def fit(
         optimiser.load_state_dict(saved)
         unexposed.load_state_dict(saved["unexposed"])
         progress.note(f"Resuming an interrupted training at update {optimiser.done} of {schedule.updates}.")
-    shared, updates = accelerator.prepare(objective), range(optimiser.done, schedule.updates)
+    # Placing it again would copy the weights on a CPU, and leave the optimiser to average the old ones.
+    shared = accelerator.prepare_model(objective, device_placement=False)
+    updates = range(optimiser.done, schedule.updates)
     parts = range(accelerator.process_index * passes, (accelerator.process_index + 1) * passes)
     jobs = ((update, part, math.ceil(share / passes)) for update in updates for part in parts)
     # A CPU is busy enough with the network; an accelerator would wait for its data.

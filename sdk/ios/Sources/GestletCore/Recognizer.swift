@@ -68,9 +68,10 @@ public final class Recognizer {
             throw GestletError("Got \(given.count) numbers, but the model reads \(axes) for each of \(manifest.joints).")
         }
         let filled = try advance(timeS)
+        let somebody = given.contains { $0 != 0 }
         for joint in order.indices {
             let (first, target) = (order[joint] * given.count / order.count, joint * (axes + 1))
-            let present = !given.isEmpty && (first..<first + axes).allSatisfy { given[$0].isFinite }
+            let present = somebody && (first..<first + axes).allSatisfy { given[$0].isFinite }
             for axis in 0..<axes { skeleton[target + axis] = present ? given[first + axis] : 0 }
             skeleton[target] *= options.mirrored ? -1 : 1
             skeleton[target + axes] = present ? 1 : 0

@@ -91,9 +91,10 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
             throw GestletException("Got ${points.size} numbers, but the model reads $axes for each of ${bundle.joints}.")
         }
         val filled = advance(timeS)
+        val somebody = points != null && points.any { it != 0f }
         for (joint in order.indices) {
             val first = order[joint] * (points?.size ?: 0) / order.size
-            var present = points != null
+            var present = somebody
             for (axis in 0 until axes) present = present && points!![first + axis].isFinite()
             for (axis in 0..axes) {
                 val value = if (!present) 0f else if (axis == axes) 1f else points!![first + axis]

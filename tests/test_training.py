@@ -89,6 +89,15 @@ def test_pauses_around_a_gesture_are_left_out_of_its_span():
     assert Clip(np.array(times_s), np.stack(points)).active_span() == pytest.approx((4, 4.8), abs=0.25)
 
 
+def test_a_trackers_trembling_is_a_pause_and_a_small_movement_is_not():
+    times_s, rng = np.arange(0, 6, 0.1), np.random.default_rng(0)
+    drop = np.ones((1, 25, 2)) * (times_s.clip(0, 1) * 100)[:, None, None]
+    after = (times_s > 1)[:, None, None]
+    trembling, wiggling = rng.normal(0, 4, drop.shape), 8 * np.sin(5 * times_s)[:, None, None]
+    assert Clip(times_s, drop + after * trembling).active_span()[1] < 1.5
+    assert Clip(times_s, drop + after * wiggling).active_span()[1] > 5.5
+
+
 class Interrupting(Progress):
     def track(self, items, title, total):
         yield from itertools.islice(items, 12 if title == "Training" else None)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gestlet import activity
 from gestlet.arrays import Array
 from gestlet.clock import Timing
 from gestlet.keypoints import with_presence
@@ -18,7 +19,6 @@ CLIP_TAIL_S = 0.3
 """For how long after a gesture its steps still count towards its name."""
 
 _SPEEDS = (0.8, 1, 1.25)
-_CHANGE_S = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,26 +46,16 @@ class Clip:
 
     def active_span(self) -> tuple[float, float]:
         """When the movement starts and ends, leaving out pauses before and after."""
-        times_s = np.arange(0, self.duration_s + _CHANGE_S, _CHANGE_S / 2)
-        change = self._change(self.nearest(times_s))
-        excess = (change - np.quantile(change, 0.1)).clip(0) if len(change) > 4 else np.zeros(1)
-        if not excess.any():
+        times_s = np.arange(0, self.duration_s + 2 * activity.STEP_S, activity.STEP_S)
+        frames = (self.data[:, ::3, ::3] if self.is_video else self.data)[self.nearest(times_s)]
+        change = activity.picture_change(frames) if self.is_video else activity.point_change(frames)
+        if not (found := activity.changing(change)):
             return 0, self.duration_s
-        usual, high, peak = np.quantile(excess, [0.75, 0.9, 0.99])
-        # Where pauses fill most of a long clip, its usual change is noise, which adds up over their length.
-        noise = 2.5 * usual if usual < 0.15 * peak and self.duration_s > 6 else 0
-        excess = (excess - max(0.1 * high, 0.06 * peak, noise)).clip(0)
-        start, end = np.searchsorted(excess.cumsum(), excess.sum() * np.array([0.01, 0.99]))
-        return float(times_s[start]), min(float(times_s[end + 2]), self.duration_s)
-
-    def _change(self, indices: Array) -> Array:
-        """How much differs between each of those frames and the next but one."""
-        if self.is_video:
-            frames = self.data[:, ::3, ::3][indices].reshape(len(indices), -1).astype(np.int16)
-            return np.asarray(np.sqrt((np.abs(frames[2:] - frames[:-2]) > 8).mean(1)))
-        points = self.data[indices]
-        moves = np.nan_to_num(np.linalg.norm(points[2:] - points[:-2], axis=-1), posinf=0)
-        return np.asarray(moves.mean(1))
+        start, end = found
+        if not self.is_video:
+            start += activity.jittering(frames[start : end + 1])
+            end -= activity.jittering(frames[start : end + 1][::-1])
+        return float(times_s[start]), min(float(times_s[end]), self.duration_s)
 
 
 def clip_speed(duration_s: float, timing: Timing, pull: float = 0.5) -> float:

@@ -35,7 +35,7 @@ from gestlet_training.validation import usual_trigger
 
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
-_FIRE_AT = 0.7  # above the best for rendered streams, since real life has far more to ignore than they do
+_FIRE_AT = 0.75  # above the best for rendered streams, since real life has far more to ignore than they do
 _GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {label: label for label in LABELS[2:]}
 # Diagonals, and polygons that a sloppy circle could be, are neither taught nor forbidden.
 _OTHERS = [

@@ -96,6 +96,8 @@ class KeypointViews:
         bones = np.nan_to_num(points - points[:, self._parents])
         points = points + self._chain @ (bones * rng.normal(0, 0.1, (joints, 1)).astype(np.float32))
         turn = cv2.Rodrigues(rng.normal(0, self._turns))[0][:axes, :axes] * np.exp(rng.normal(0, 0.1, axes))
+        if self._spec.tracking and self._spec.tracking.body:  # seen from further round, all is narrower
+            turn[0] *= 1.15 * max(np.cos(rng.normal(0, 0.9)), 0.15)
         offsets = rng.normal(0, 0.045 * self._radius, (joints, axes))
         points = points @ turn.astype(np.float32) + offsets.astype(np.float32)
         if rng.random() < 0.5:

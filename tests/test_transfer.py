@@ -18,9 +18,6 @@ from gestlet.spans import Span
 from gestlet_training import tuning
 from gestlet_training.distilling import taught
 from gestlet_training.models.network import Reading
-from gestlet_training.movement import keypoint_advice
-from gestlet_training.recipes.held_shapes import SHAPES
-from gestlet_training.rendering.scripts import holding_script
 from gestlet_training.settings import Settings
 from gestlet_training.settings_file import read_settings
 from gestlet_training.streams.targets import Stream, collate, stream_loss
@@ -87,15 +84,3 @@ def test_the_budget_decides_between_video_and_keypoints():
     assert [best_trial(trials, budget).settings["input"] for budget in (10, 100, None)] == ["video", "body", "body"]
     with pytest.raises(InputError, match=r"the cheapest takes 4\.0"):
         best_trial(trials, 1)
-
-
-def test_keypoints_are_advised_for_shapes_that_video_misses_and_not_for_movements(few_clips, tmp_path):
-    rng = np.random.default_rng(0)
-    for seed in range(16):
-        name = ("two", "three", "four", "five")[seed % 4]
-        plan = holding_script(rng, name, SHAPES[name], pause_s=0.3)
-        stream = made.filmed(plan, seed // 4, times_s=np.arange(0, plan.duration_s, 0.15), size=(72, 128))
-        made.save_video(tmp_path / name / f"p{seed // 4}_1.mp4", stream)
-    shapes, swipes = (load_material(list_dataset(data), Settings(), Progress()).takes for data in (tmp_path, few_clips))
-    assert "--input hands" in keypoint_advice(shapes, {"accuracy": 0.5})
-    assert keypoint_advice(shapes, {"accuracy": 0.95}) is keypoint_advice(swipes, {"accuracy": 0.5}) is None

@@ -27,11 +27,14 @@ def _movement(take: Take, span: Span) -> Array:
 
 
 def told_by_movement(takes: Sequence[Take]) -> float:
-    """From 0 (chance) to 1: how often the gesture that moves most like another has its label."""
+    """From 0 (chance) to 1: how often the gesture that moves most like one, among other people's, has its label."""
     gestures = [(take, span) for take in takes for span in take.spans if span.label != NONE]
     gestures = [gestures[index] for index in np.random.default_rng(0).permutation(len(gestures))[:_MAX_GESTURES]]
     paths, labels = np.stack([_movement(*gesture) for gesture in gestures]), [span.label for _, span in gestures]
-    same, others = np.equal.outer(labels, labels), ~np.eye(len(labels), dtype=bool)
+    groups = [str(take.item.group) for take, _ in gestures]
+    same, others = np.equal.outer(labels, labels), np.not_equal.outer(groups, groups)
+    if not (same & others).any():  # only if it must be: one person's habits may pass for a gesture's movement
+        others = ~np.eye(len(labels), dtype=bool)
     nearest = np.where(others, paths @ paths.T, -2).argmax(1)
     paired = (same & others).any(1)
     if not paired.any() or (chance := same[others].mean()) == 1:  # one clip a class, or one class, tells nothing

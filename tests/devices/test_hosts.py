@@ -60,7 +60,7 @@ def assert_as_in_python(got, expected, labels):
 def test_frames_give_pythons_events(host, tmp_path, rotation, mirrored):
     labels = ["left", "circle", "up"]
     stream = []
-    for frame, time_s in made.filmed(made.script(labels)):
+    for frame, time_s in made.filmed(made.script(labels, 2), 2):
         stored = np.rot90(frame[:, :: -1 if mirrored else 1, 0], rotation // 90)
         stream.append((np.pad(stored, [(0, 0), (0, 64)], constant_values=99), time_s))
     height, width = stored.shape
@@ -132,7 +132,7 @@ def test_mediapipes_landmarks_are_laid_out_as_in_python(host, body_and_hands):
         ("model.onnx", b"scores", b"sc0res", "model.onnx does not match its SHA-256"),
         ("manifest.json", b'"format_version": 1', b'"format_version": 2', "format version 2"),
         ("manifest.json", b'"hop": 3', b'"hop": 0', "is damaged"),
-        ("manifest.json", b'"kind"', b'"flow": true, "kind"', "holds hyperframe-sequence, which needs optical flow"),
+        ("manifest.json", b'"flow": false', b'"flow": true', "holds hyperframe-sequence, which needs optical flow"),
     ],
 )
 def test_a_damaged_or_newer_bundle_is_refused(host, tmp_path, name, old, new, message):

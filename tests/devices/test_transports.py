@@ -160,9 +160,8 @@ def phone(tools, inside, kotlin, tmp_path):
         "/usr/lib/android-sdk/platform-tools/adbd"
     )
     adb = [*inside, "env", f"HOME={tmp_path}", "ADB_MDNS=0"]
-    with daemon(
-        [*inside, "unshare", "-m", sys.executable, Path(__file__).with_name("without_vsock.py"), "sh", "-c", start]
-    ):
+    confined = [*inside, "unshare", "-m", sys.executable, Path(__file__).with_name("without_vsock.py")]
+    with daemon([*confined, "env", "--default-signal", "sh", "-c", start]):  # under nohup, it would ignore hang-ups
         wait_for(lambda: listening(inside, 5555))
         assert (
             ":5555" not in subprocess.run(["ss", "-l", "--vsock"], capture_output=True, text=True, check=False).stdout

@@ -16,7 +16,7 @@ from gestlet_training.planning import choose_timing
 from gestlet_training.settings import Settings
 from gestlet_training.splitting import split_takes
 from gestlet_training.takes import Take, load_material
-from support import contents, fired, gestlet, gestlet_json, gestlet_lines, refusal
+from support import contents, fired, gestlet, gestlet_json, gestlet_lines, refusal, trained_weights
 
 
 def test_a_video_model_names_clips_of_new_scenes(video_training, tmp_path):
@@ -96,6 +96,16 @@ def test_a_trackers_trembling_is_a_pause_and_a_small_movement_is_not():
     trembling, wiggling = rng.normal(0, 4, drop.shape), 8 * np.sin(5 * times_s)[:, None, None]
     assert Clip(times_s, drop + after * trembling).active_span()[1] < 1.5
     assert Clip(times_s, drop + after * wiggling).active_span()[1] > 5.5
+
+
+@pytest.mark.parametrize(("drop", "favoured"), [(0, False), (1.5, True)])
+def test_the_path_is_favoured_where_a_flat_body_travels(tmp_path, drop, favoured):
+    for seed, label in enumerate(["left", "right"] * 2):
+        stream = made.skeletons(made.script([label], seed, rest_s=0.2), seed)
+        flat = [(points[:, :2] + np.float32([0, drop * time_s]), time_s) for points, time_s in stream]
+        made.save_keypoints(tmp_path / "data" / label / f"p{seed}_1.npz", flat)
+    gains = trained_weights(tmp_path / "data", tmp_path, epochs=1)["embed.norm.weight"]
+    assert (gains.max() > 4 * gains.min()) == favoured
 
 
 class Interrupting(Progress):

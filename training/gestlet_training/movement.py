@@ -1,4 +1,4 @@
-"""Notices when gestures differ by shape and not by movement."""
+"""Notices what kind of gestures these are: told apart by shape, by movement, or by the path of the whole body."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,11 +6,17 @@ import cv2
 import numpy as np
 
 from gestlet.arrays import Array
+from gestlet.skeletons import Skeleton
 from gestlet.spans import NONE, Span
 from gestlet_training.takes import Take
 
 _GOOD_ENOUGH, _ALIKE = 0.9, 0.25
 _MOMENTS, _MAX_GESTURES = 8, 300
+
+
+def _gestures(takes: Sequence[Take]) -> list[tuple[Take, Span]]:
+    gestures = [(take, span) for take in takes for span in take.spans if span.label != NONE]
+    return [gestures[index] for index in np.random.default_rng(0).permutation(len(gestures))[:_MAX_GESTURES]]
 
 
 def _movement(take: Take, span: Span) -> Array:
@@ -28,8 +34,7 @@ def _movement(take: Take, span: Span) -> Array:
 
 def told_by_movement(takes: Sequence[Take]) -> float:
     """From 0 (chance) to 1: how often the gesture that moves most like one, among other people's, has its label."""
-    gestures = [(take, span) for take in takes for span in take.spans if span.label != NONE]
-    gestures = [gestures[index] for index in np.random.default_rng(0).permutation(len(gestures))[:_MAX_GESTURES]]
+    gestures = _gestures(takes)
     paths, labels = np.stack([_movement(*gesture) for gesture in gestures]), [span.label for _, span in gestures]
     groups = [str(take.item.group) for take, _ in gestures]
     same, others = np.equal.outer(labels, labels), np.not_equal.outer(groups, groups)
@@ -44,6 +49,17 @@ def told_by_movement(takes: Sequence[Take]) -> float:
 
 def move_alike(takes: Sequence[Take]) -> bool:
     return told_by_movement(takes) < _ALIKE
+
+
+def body_travels(takes: Sequence[Take], skeleton: Skeleton, radius: float) -> bool:
+    """Whether a typical gesture carries the shoulders well past the body's own `radius`, as a fall or a jump does."""
+    shoulders, ranges = np.isin(skeleton.joints, ("left_shoulder", "right_shoulder")), []
+    for take, span in _gestures(takes) if shoulders.any() else ():
+        clip = take.open()
+        path = clip.data[clip.nearest(np.linspace(span.start_s, span.end_s, 2 * _MOMENTS))][:, shoulders].mean(1)
+        if len(path := path[np.isfinite(path).all(1)]):
+            ranges.append(np.linalg.norm(np.ptp(path, 0)))
+    return bool(ranges and np.median(ranges) > 1.5 * radius)
 
 
 def keypoint_advice(takes: Sequence[Take], estimate: Mapping[str, float | None]) -> str | None:

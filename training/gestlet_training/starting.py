@@ -19,8 +19,9 @@ from gestlet_training.models.hand_shape import HAND_WEIGHTS, HandShape
 from gestlet_training.models.hyperframe_sequence import PRETRAINED, Trunk
 from gestlet_training.models.network import Network
 from gestlet_training.models.planes import Planes
-from gestlet_training.models.pose_features import Normaliser, OwnAxes
+from gestlet_training.models.pose_features import Normaliser, OwnAxes, PoseMotion
 from gestlet_training.models.registry import RECIPES
+from gestlet_training.movement import body_travels
 from gestlet_training.settings import Settings
 from gestlet_training.streams.keypoints import radius, sample_poses
 from gestlet_training.streams.sampler import Sampler
@@ -54,7 +55,7 @@ def started_network(
     elif origin == "rendered":
         _load_features(network, network.state_dict() | load_file(PRETRAINED), True, origin)
     elif isinstance(plan.spec, KeypointInput):
-        _measure_poses(network, takes)
+        _measure_poses(network, takes, plan.spec)
     elif plan.design.statistics == "measured":
         _measure_pictures(network, sampler)
     for module in network.modules():
@@ -88,7 +89,7 @@ def _freeze(network: Network) -> None:
             module.eval()
 
 
-def _measure_poses(network: Network, takes: Sequence[Take]) -> None:
+def _measure_poses(network: Network, takes: Sequence[Take], spec: KeypointInput) -> None:
     poses = sample_poses(takes)
     joints = torch.from_numpy(with_presence(poses))
     normaliser = next(module for module in network.modules() if isinstance(module, Normaliser))
@@ -96,6 +97,9 @@ def _measure_poses(network: Network, takes: Sequence[Take]) -> None:
     for module in network.modules():
         if isinstance(module, OwnAxes):
             module.measure(normaliser(joints)[0])
+        # In 2D a posture looks different from every side, and a few people's postures mislead. A body's path does not.
+        if isinstance(module, PoseMotion) and spec.axes == 2 and body_travels(takes, spec.skeleton, radius(poses)):
+            module.favour_path()
 
 
 def _measure_pictures(network: Network, sampler: Sampler) -> None:

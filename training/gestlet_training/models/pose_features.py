@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from gestlet.skeletons import Skeleton
 
 _MAX_ENDS = 10
+_RUN = 80  # steps in a row, about two streams, that keep or lose their pose together
 
 
 def bone_matrix(skeleton: Skeleton) -> Tensor:
@@ -160,6 +161,12 @@ class PoseMotion(nn.Module):
         features = shape + 2 * local + joints + centres * (1 + (parts > 1)) + parts
         self.norm = nn.BatchNorm1d(features, eps=1e-2)  # a large eps, since some features never vary in training
         self.project = nn.Linear(features, width)
+        self._pose_features, self._pose_kept = shape + 2 * local + joints, 1.0
+
+    def favour_path(self) -> None:
+        """Start with the path's few features louder than the pose's many, and train half the time without the pose."""
+        self._pose_kept = 0.5
+        self.norm.weight.data[: self._pose_features], self.norm.weight.data[self._pose_features :] = 0.5, 5
 
     def forward(self, code: Tensor, previous: Tensor) -> Tensor:
         shape, local, present, centres, sizes, seen = code.split(self.sizes, 1)
@@ -176,5 +183,10 @@ class PoseMotion(nn.Module):
         if seen.shape[1] > 1:
             apart = (points(centres) - points(centres)[:, :1]) * (seen * seen[:, :1] / sizes[:, :1])[..., None]
             features.append((apart * 0.25).tanh())
-        embedded: Tensor = self.project(self.norm(torch.cat([part.flatten(1) for part in features], 1)))
+        normed = self.norm(torch.cat([part.flatten(1) for part in features], 1))
+        if self.training and self._pose_kept < 1:
+            kept = (torch.rand(len(code) // _RUN + 1, 1) < self._pose_kept).repeat_interleave(_RUN, 0)[: len(code)]
+            pose, rest = normed.tensor_split([self._pose_features], 1)
+            normed = torch.cat([pose * kept / self._pose_kept, rest], 1)
+        embedded: Tensor = self.project(normed)
         return embedded

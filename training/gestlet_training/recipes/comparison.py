@@ -43,7 +43,7 @@ ROWS = [
     Row(
         "i3d",
         "i3d",
-        {"backbone": MODELS["hyperframe"].defaults.backbone, "size": 64, "frames": 9, "interval_s": 0, "epochs": 20},
+        {"backbone": MODELS["hyperframe"].defaults.backbone, "size": 64, "frames": 9, "interval_s": 0, "epochs": 60},
     ),
     Row("default on utd-depth", "hyperframe-sequence", {}, "utd-depth"),
     Row("from utd-depth, frozen", "hyperframe-sequence", {"freeze": True, "epochs": 25}, after="default on utd-depth"),

@@ -42,8 +42,8 @@ def _cpu_s(work: Callable[[], object], rounds: int = 3) -> float:
     return min(once() for _ in range(rounds))
 
 
-def _push_all(recognizer: Recognizer, frames: list[Array], count: int, first: int = 0) -> None:
-    for index in range(first, first + count):
+def _push_all(recognizer: Recognizer, frames: list[Array], count: int) -> None:
+    for index in range(count):
         recognizer.push(frames[index % len(frames)], index / 30)
 
 
@@ -75,6 +75,12 @@ def live(keypoint_bundle: Path) -> None:
     commands = {"import": ("-c", "import gestlet"), "help": ("-m", "gestlet", "--help")}
     starts = {name: min(run(*command).cpu_s for _ in range(3)) for name, command in commands.items()}
     show(starts | {"load": _cpu_s(lambda: Recognizer.load("starter"))})
+    recognizer, frames, peaks = Recognizer.load("starter", pixel_format="gray"), _noise("gray", 64, 48), {}
+    for first, count in ((0, 10_000), (10_000, 990_000)):
+        for index in range(first, first + count):  # from a 240 fps camera, so that this takes a minute
+            recognizer.push(frames[index % 5], index / 240)
+        peaks[f"memory_mb_after_{first + count}"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    show(peaks)
     for pixel_format in get_args(PixelFormat):
         recognizer, costs = Recognizer.load("starter", pixel_format=pixel_format), {}
         for name, size in _SIZES.items():
@@ -82,12 +88,6 @@ def live(keypoint_bundle: Path) -> None:
         show({"push": pixel_format} | costs)
     bundle = Bundle.open(keypoint_bundle)
     show({"push_keypoints": push_cost(bundle, "onnx", bundle_input(bundle, None)[0], 3000)[0]})
-    recognizer, frames, peaks = Recognizer.load("starter", pixel_format="gray"), _noise("gray", 64, 48), {}
-    for first, count in ((0, 10_000), (10_000, 990_000)):
-        for index in range(first, first + count):  # from a 240 fps camera, so that this takes a minute
-            recognizer.push(frames[index % 5], index / 240)
-        peaks[f"memory_mb_after_{first + count}"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    show(peaks)
 
 
 @app.command()
@@ -103,7 +103,7 @@ def files(clip: Annotated[Path, typer.Argument(help="A real video, which is repe
         with av.open(str(clip)) as file:
             clip_s = (file.duration or 0) / av.time_base
         for seconds in (60, 3600):
-            long = _repeated(clip, Path(folder, f"{seconds}.mp4"), round(seconds / clip_s))
+            long = _repeated(clip, Path(folder, f"{seconds}.mp4"), max(round(seconds / clip_s), 1))
             done, decoded = run("-m", "gestlet", "run", "starter", long), run("-c", _DECODE, long)
             show({"run": seconds, "cpu_s": done.cpu_s, "decoding_cpu_s": decoded.cpu_s, "memory_mb": done.memory_mb})
 

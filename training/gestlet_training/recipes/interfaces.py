@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Annotated, get_args
 
 import av
+import cv2
 import numpy as np
 import typer
 
-from gestlet import Recognizer
+from gestlet import Recognizer, frames
 from gestlet.arrays import Array
 from gestlet.bundle import Bundle, beside
 from gestlet.data.dataset import list_dataset
@@ -42,9 +43,9 @@ def _cpu_s(work: Callable[[], object], rounds: int = 3) -> float:
     return min(once() for _ in range(rounds))
 
 
-def _push_all(recognizer: Recognizer, frames: list[Array], count: int) -> None:
+def _push_all(recognizer: Recognizer, pictures: list[Array], count: int) -> None:
     for index in range(count):
-        recognizer.push(frames[index % len(frames)], index / 30)
+        recognizer.push(pictures[index % len(pictures)], index / 30)
 
 
 def _noise(pixel_format: str, width: int, height: int) -> list[Array]:
@@ -75,10 +76,10 @@ def live(keypoint_bundle: Path) -> None:
     commands = {"import": ("-c", "import gestlet"), "help": ("-m", "gestlet", "--help")}
     starts = {name: min(run(*command).cpu_s for _ in range(3)) for name, command in commands.items()}
     show(starts | {"load": _cpu_s(lambda: Recognizer.load("starter"))})
-    recognizer, frames, peaks = Recognizer.load("starter", pixel_format="gray"), _noise("gray", 64, 48), {}
+    recognizer, pictures, peaks = Recognizer.load("starter", pixel_format="gray"), _noise("gray", 64, 48), {}
     for first, count in ((0, 10_000), (10_000, 990_000)):
         for index in range(first, first + count):  # from a 240 fps camera, so that this takes a minute
-            recognizer.push(frames[index % 5], index / 240)
+            recognizer.push(pictures[index % 5], index / 240)
         peaks[f"memory_mb_after_{first + count}"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
     show(peaks)
     for pixel_format in get_args(PixelFormat):
@@ -92,20 +93,26 @@ def live(keypoint_bundle: Path) -> None:
 
 @app.command()
 def files(clip: Annotated[Path, typer.Argument(help="A real video, which is repeated to an hour.")]) -> None:
-    """`classify` on 1 and 1,000 files; `run` on a minute and an hour, beside decoding alone. CPU seconds."""
+    """`classify` on 1 and 1,000 files; `run` on a minute, an hour, and 1080p, each beside decoding alone."""
     with tempfile.TemporaryDirectory() as folder:
         with video_writer(short := Path(folder, "short.mp4")) as write:
             for index, picture in enumerate(footage.moving_bar()[:30]):
                 write(picture, index / 30)
         for count in (1, 1000):
             done = run("-m", "gestlet", "classify", "starter", *[short] * count)
-            show({"classify": count, "cpu_s": done.cpu_s, "memory_mb": done.memory_mb})
-        with av.open(str(clip)) as file:
-            clip_s = (file.duration or 0) / av.time_base
-        for seconds in (60, 3600):
-            long = _repeated(clip, Path(folder, f"{seconds}.mp4"), max(round(seconds / clip_s), 1))
+            show({"classify": count, "cpu_s": done.cpu_s})
+        with video_writer(large := Path(folder, "1080p.mp4")) as write:
+            for index, frame in enumerate(frames(clip)):
+                write(cv2.resize(frame.pixels, _SIZES["1080p"]), index / 30)
+        for source, seconds in ((clip, 60), (clip, 3600), (large, 180)):
+            with av.open(str(source)) as file:
+                times = max(round(seconds * av.time_base / (file.duration or 1)), 1)
+            long = _repeated(source, Path(folder, f"{seconds}.mp4"), times)
             done, decoded = run("-m", "gestlet", "run", "starter", long), run("-c", _DECODE, long)
-            show({"run": seconds, "cpu_s": done.cpu_s, "decoding_cpu_s": decoded.cpu_s, "memory_mb": done.memory_mb})
+            show(
+                {"run": source.name, "seconds": seconds, "cpu_s": done.cpu_s, "wall_s": done.wall_s}
+                | {"decoding_cpu_s": decoded.cpu_s, "decoding_wall_s": decoded.wall_s}
+            )
 
 
 @app.command()

@@ -82,7 +82,7 @@ def _cpu_ms(row: Row, data: Path, work: Path) -> float:
 def _cells(row: Row, result: dict[str, Any], work: Path) -> list[str]:
     design, schedule = from_values(row.settings).design_for(row.model), result["schedule"]
     description, model = Bundle.open(_bundle(work, row.name)).manifest.description, MODELS[row.model]
-    backbone = design.backbone.partition(".")[0] if "backbone" in model.choices else "its own"
+    backbone = design.backbone.partition("_")[0] if "backbone" in model.choices else "its own"
     shape = f"{design.frames} × {design.size}²" if model.reads != "keypoints" else f"{description.timing.window} steps"
     return [
         row.name,
@@ -104,9 +104,12 @@ def _plot(results: dict[str, dict[str, Any]], path: Path) -> None:
     ):
         for row in (row for row in ROWS if row.data == data):
             place = results[row.name]["cpu_ms_per_s"], 100 * results[row.name]["accuracy"]
-            axes.scatter(*place, color="tab:red" if row.name in ("default", "pose-stream") else "tab:blue")
-            axes.annotate(row.name, place, xytext=(6, -3), textcoords="offset points", fontsize=8)
-        axes.set(title=data, xscale="log", xlabel="CPU, ms per second of video", ylim=(0, 100), xmargin=0.3)
+            is_default = row.name in ("default", "pose-stream")
+            axes.scatter(*place, color="tab:red" if is_default else "tab:blue", zorder=2 + is_default)
+            offset = (-14, 7) if is_default else (6, -3)
+            axes.annotate(row.name, place, xytext=offset, textcoords="offset points", fontsize=8)
+        axes.set(title=data, xscale="log", xlabel="CPU, ms per second of video", ylim=(0, 103))
+        axes.set_xticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
         axes.grid(alpha=0.3, which="both")
     figure.axes[0].set_ylabel("clips named rightly, %")
     figure.savefig(path, dpi=100)

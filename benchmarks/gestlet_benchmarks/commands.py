@@ -38,16 +38,17 @@ def evaluate(
     from dataclasses import replace
 
     from gestlet_benchmarks import evaluation
-    from gestlet_benchmarks.report.page import write_report
+    from gestlet_benchmarks.report.page import check_report_path, write_report
 
     bare = bare_arrays(layout, fps)
     if report and (report.suffix != ".html" or report.is_dir()):
         raise InputError(f"--report must name an .html file, got {report}.")
     with Recognizer.load(bundle, backend=backend, sensitivity=sensitivity) as recognizer:
         description, path = recognizer.description, recognizer.bundle.path
+        report = report or beside(Path(path.name) if path == STARTER else path, "evaluation.html")
+        check_report_path(report, "Name another page with --report.")
         outcomes = evaluation.evaluate(recognizer, list_dataset(data, bare), bare, output.ConsoleProgress())
         summary = evaluation.summary(outcomes, description.labels)
-        report = report or beside(Path(path.name) if path == STARTER else path, "evaluation.html")
 
         def read(item: Item) -> Clip:
             if item.holds_keypoints:

@@ -12,7 +12,6 @@ from typing import Any
 import torch
 
 from gestlet import checks
-from gestlet.atomic import staged
 from gestlet.bundle import MANIFEST, Bundle, sha256
 from gestlet.engines import BACKENDS
 from gestlet.errors import BundleError, InputError
@@ -23,7 +22,8 @@ from gestlet_export.choose import Candidate, Chooser
 from gestlet_export.formats import load_format
 from gestlet_export.job import Job
 from gestlet_export.quiet import quiet
-from gestlet_export.request import check_request, check_target
+from gestlet_export.replacing import BUNDLE, check_target, replacing
+from gestlet_export.request import check_request
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +35,9 @@ class Row:
     size_bytes: int
     accuracy: float
     agreement: float
+    same_events: int
+    """How many of the `float_events` on the stream the file gives too."""
+    float_events: int
     step_ms: float | None
     verified: str
     reason: str
@@ -50,7 +53,7 @@ def export_bundle(
     """Add `formats` to the bundle `target`, or replace them. Its other formats stay if they have the same weights."""
     progress = progress or Progress()
     check_request(formats, precision)
-    check_target(target, MANIFEST)
+    check_target(target, BUNDLE)
     for name in formats:
         if reason := job.unsupported.get(name.partition("-")[0]):
             others = ",".join(other for other in BACKENDS if other not in job.unsupported)
@@ -62,11 +65,22 @@ def export_bundle(
             with quiet():
                 chooser = chooser or Chooser(job, Path(scratch))
                 chosen.append(chooser.choose(name, precision))
-        with staged(target) as folder:
-            folder.mkdir()
+        if not chosen[0].float_events:
+            progress.note("The float model fires no event on the stream that export checks on, so none was compared.")
+        with replacing(target, BUNDLE) as folder:
             _assemble(job, chosen, target, folder, progress)
     bundle = Bundle.open(target)
-    measured = ("format", "precision", "accuracy", "agreement", "step_ms", "verified", "reason")
+    measured = (
+        "format",
+        "precision",
+        "accuracy",
+        "agreement",
+        "same_events",
+        "float_events",
+        "step_ms",
+        "verified",
+        "reason",
+    )
     return [
         Row(size_bytes=bundle.size_bytes(one.path.name), **{key: getattr(one, key) for key in measured})
         for one in chosen
@@ -91,15 +105,12 @@ def _assemble(job: Job, chosen: list[Candidate], old: Path, folder: Path, progre
     values = given.ravel().tolist() if given.dtype.kind == "u" else given.astype(float).round(2).ravel().tolist()
     vectors = json.dumps({"shape": given.shape, "input": values, "expected": expected}, separators=(",", ":"))
     for name, content in {**job.attachments, checks.CHECKS: vectors}.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.read_bytes() if isinstance(content, Path) else content.encode())
     files = {path.relative_to(folder).as_posix(): sha256(path) for path in sorted(folder.rglob("*")) if path.is_file()}
     tools = {"gestlet": __version__, "torch": str(torch.__version__)}
     manifest = Manifest(description=description, weights_id=weights_id, formats=formats, files=files, tools=tools)
     (folder / MANIFEST).write_text(manifest.dumps(), encoding="utf-8")
-    for path in old.iterdir() if old.is_dir() else ():  # what the user put into the bundle is not ours to delete
-        if not path.name.startswith(("model.", "tracker")) and not (folder / path.name).exists():
-            _copy(path, folder / path.name)
 
 
 def _kept_formats(
@@ -122,8 +133,11 @@ def _kept_formats(
     except BundleError:
         progress.note(f"{old} was damaged, so it now holds only the formats just exported.")
         return {}, {}
-    for path in paths:
-        _copy(path, folder / path.name)
+    for name in bundle.manifest.files:
+        # By the manifest's list, so that a user's file inside a package is not taken for one of Gestlet's.
+        if any((old / name).is_relative_to(path) for path in paths):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(old / name, folder / name)
     return kept, {name: expected[name] for name in kept}
 
 

@@ -34,6 +34,8 @@ class Candidate:
     verified: str
     accuracy: float
     agreement: float
+    same_events: int
+    float_events: int
     step_ms: float | None
     """None where the file could only be evaluated, not run."""
     fault: str | None
@@ -111,8 +113,10 @@ class Chooser:
             verified=how,
             accuracy=got.accuracy,
             agreement=verify.agreement(got, self.reference),
+            same_events=verify.same_events(got, self.reference),
+            float_events=len(self.reference.events),
             step_ms=verify.step_times_ms([engine], self._job)[0] if timed else None,
-            fault=verify.loss(got, self.reference),
+            fault=verify.loss(got, self.reference, self._job.description),
         )
 
 

@@ -1,11 +1,9 @@
 """Checks that can refuse an export before any work is done."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from gestlet.engines import BACKENDS, coreml
-from gestlet.errors import InputError, require
+from gestlet.errors import InputError
 
 DELEGATED = "executorch-coreml"
 """Another way to write the executorch format."""
@@ -24,16 +22,3 @@ def check_request(formats: Sequence[str], precision: str) -> None:
         raise InputError(f"The precision {precision!r} is unknown. Use one of: {', '.join(PRECISIONS)}.")
     if precision == "fp16" and set(formats) != {"coreml"}:
         raise InputError("Only Core ML has fp16. Use --precision float: fp16 for Core ML, and fp32 for the others.")
-
-
-def check_target(target: Path, marker: str) -> None:
-    """Refuse to replace anything but an empty folder, or one of ours, which has the file `marker`."""
-    require("gestlet_export.leftovers", "train").sweep(target.resolve().parent)
-    ours = (target / marker).is_file() and (
-        target.suffix in (".gestlet", ".checkpoint") or b'"format_version"' in (target / marker).read_bytes()
-    )
-    if target.exists() and not ours and (target.is_file() or any(target.iterdir())):
-        raise InputError(f"{target} exists and was not written by Gestlet, so it is left alone. Choose another name.")
-    parent = next(folder for folder in target.resolve().parents if folder.exists())
-    if not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise InputError(f"{target} cannot be written: {parent} is not a writable folder. Choose another place.")

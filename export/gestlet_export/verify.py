@@ -8,7 +8,9 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.clips import classify_clip
 from gestlet.engines import Engine
+from gestlet.manifest import Description
 from gestlet.stepper import Stepper, step_inputs
+from gestlet_export.events import Fired, changed_events, replay, unmatched
 from gestlet_export.job import Job
 
 MIN_AGREEMENT = 0.97
@@ -22,6 +24,7 @@ class Answers:
     right: int
     scores: Array
     """[steps, classes], on the stream and then on blank input."""
+    events: list[Fired]
 
     @property
     def accuracy(self) -> float:
@@ -34,7 +37,8 @@ def answers(engine: Engine, job: Job) -> Answers:
     labels = [classify_clip(clip, play, description).label for _, clip in job.clips]
     steps = play(job.stream) + play(description.input.blank(description.timing.frames + 2 * description.timing.hop))
     right = sum(label == truth for label, (truth, _) in zip(labels, job.clips, strict=True))
-    return Answers(labels, right, np.stack([step.scores for step in steps]))
+    scores = np.stack([step.scores for step in steps])
+    return Answers(labels, right, scores, replay(scores, description))
 
 
 def agreement(got: Answers, reference: Answers) -> float:
@@ -44,7 +48,12 @@ def agreement(got: Answers, reference: Answers) -> float:
     )
 
 
-def loss(got: Answers, reference: Answers) -> str | None:
+def same_events(got: Answers, reference: Answers) -> int:
+    """How many of the float model's events are in `got` too."""
+    return len(reference.events) - len(unmatched(reference.events, got.events))
+
+
+def loss(got: Answers, reference: Answers, description: Description) -> str | None:
     """What is wrong with `got`, in words, or None if it passes."""
     if not np.isfinite(got.scores).all():
         return "it gives scores that are not finite"
@@ -54,7 +63,7 @@ def loss(got: Answers, reference: Answers) -> str | None:
     chosen = np.take_along_axis(reference.scores, got.scores.argmax(1)[:, None], 1)[:, 0]
     if (same := np.mean(chosen > reference.scores.max(1) - 0.02)) < MIN_AGREEMENT:
         return f"it agrees with the float model on only {same:.1%} of a stream's steps"
-    return None
+    return changed_events(got.scores, reference.scores, description)
 
 
 def step_times_ms(engines: list[Engine], job: Job) -> list[float]:

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from gestlet.arrays import Array
-from gestlet.atomic import staged
+from gestlet.atomic import OWNER_ONLY
 from gestlet.bundle import sha256
 from gestlet.clips import Clip
 from gestlet.errors import BundleError
@@ -20,15 +20,16 @@ from gestlet.manifest import Description, check_version
 from gestlet.tracking.model_files import BUNDLE_FOLDER, licence_notice, needed_models
 from gestlet.version import __version__
 from gestlet_export.job import Job
+from gestlet_export.replacing import CHECKPOINT, replacing
 from gestlet_training.design import Design, unsupported_formats
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.network import Network, StepGraph
 from gestlet_training.models.registry import RECIPES
 
-INDEX = "checkpoint.json"
+INDEX = CHECKPOINT.index
 FORMAT_VERSION = 1
 
-_WEIGHTS, _SAMPLES = "weights.safetensors", "samples.npz"
+_WEIGHTS, _SAMPLES = "weights.safetensors", CHECKPOINT.companion
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,10 +63,10 @@ class Checkpoint:
         samples = {"stream": self.stream} | {f"calibration_{at}": ticks for at, ticks in enumerate(self.calibration)}
         for at, (_, clip) in enumerate(self.clips):
             samples |= {f"times_{at}": clip.times_s, f"clip_{at}": clip.data}
-        with staged(target) as folder:
-            folder.mkdir()
+        with replacing(target, CHECKPOINT) as folder:
             weights = {name: value.contiguous() for name, value in self.network.state_dict().items()}
             (folder / _WEIGHTS).write_bytes(save(weights))  # save_file would hide a full disk's error
+            (folder / _SAMPLES).touch(OWNER_ONLY)  # the footage stays private if the file is moved out
             np.savez(folder / _SAMPLES, allow_pickle=False, **samples)
             for name, path in self.tracker_models.items():
                 shutil.copyfile(path, folder / name)

@@ -147,7 +147,7 @@ def _names(text: str) -> tuple[str, ...]:
 
 def _show_formats(rows: "list[Row]") -> None:
     output.table(
-        ["format", "precision", "size", "accuracy", "agreement", "time per step", "verified"],
+        ["format", "precision", "size", "accuracy", "agreement", "events", "time per step", "verified"],
         [
             [
                 row.format,
@@ -155,6 +155,7 @@ def _show_formats(rows: "list[Row]") -> None:
                 output.size_text(row.size_bytes),
                 f"{row.accuracy:.1%}",
                 f"{row.agreement:.1%}",
+                f"{row.same_events} of {row.float_events}",
                 "not timed" if row.step_ms is None else f"{row.step_ms:.2f} ms",
                 row.verified,
             ]

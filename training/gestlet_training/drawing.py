@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
+from PIL import Image, PngImagePlugin
 from torch import Tensor, nn
 
 from gestlet.arrays import Array
-from gestlet.atomic import staged
+from gestlet.atomic import check_replaceable, staged
 from gestlet.errors import InputError
 from gestlet.inputs import VideoInput
 from gestlet.reading import read_clip
@@ -16,19 +16,23 @@ from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.playing import player
 
 _FILTERS, _FILTER_PIXELS, _GAP = 32, 32, 3
+_MARK = "Drawn by Gestlet"  # stands in each picture's metadata, so that no other picture is ever replaced
 
 
 def draw(saved: Checkpoint, picture: Path, clip: Path | None) -> None:
     if not isinstance(saved.description.input, VideoInput):
         raise InputError(f"{saved.description.model} reads keypoints, and has no pictures to draw. Give a video model.")
+    check_replaceable(picture, _MARK.encode(), "Choose another name.")
     layers = saved.network.first_layers()
     rows = _given(saved, layers, clip) if clip else [row for layer in layers for row in _filters(*layer)]
     width = max(row.shape[1] for row in rows)
     sheet = np.vstack(
         [np.pad(row, [(0, _GAP), (0, width - row.shape[1]), (0, 0)], constant_values=255) for row in rows]
     )
-    with staged(picture) as fresh:
-        fresh.write_bytes(cv2.imencode(".png", sheet[..., ::-1])[1].tobytes())
+    metadata = PngImagePlugin.PngInfo()
+    metadata.add_text("Comment", _MARK)
+    with staged(picture, private=clip is not None) as fresh:  # a clip's frames are footage
+        Image.fromarray(sheet).save(fresh, "PNG", pnginfo=metadata)
 
 
 def _in_time(stacked: Tensor, channels: int) -> Tensor:

@@ -151,7 +151,7 @@ def _passes(objective: Objective, pair: Batch, pairs: int, accelerator: Accelera
 
 def _save_state(state: dict[str, Any], resume_file: Path) -> None:
     torch.save(state, buffer := io.BytesIO())  # straight to a file, torch would hide a full disk's error
-    with staged(resume_file) as path:
+    with staged(resume_file, private=True) as path:
         path.write_bytes(buffer.getbuffer())
 
 

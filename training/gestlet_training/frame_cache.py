@@ -44,7 +44,7 @@ def cached_flow(clip: Clip, key: str, interval_s: float) -> CachedClip:
     """For each frame of `clip`, its flow since the frame `interval_s` earlier. `key` must change with the clip."""
     data, size = _entry(f"{key} {clip.data.shape} flow {interval_s}"), clip.data.shape[1]
     if not data.is_file():
-        with staged(data) as fresh, fresh.open("wb") as file:
+        with staged(data, private=True) as fresh, fresh.open("wb") as file:
             for frame, earlier in zip(clip.data, clip.nearest(clip.times_s - interval_s), strict=True):
                 file.write(optical_flow(clip.data[earlier], frame).tobytes())
     return CachedClip(data, clip.times_s, (size, size, 2), (size, size))
@@ -56,7 +56,7 @@ def cached(path: Path, key: str, spec: Input, tracker: Tracker | None, *, trimme
     facts = data.with_suffix(".json")
     if not (facts.is_file() and data.is_file()):
         times_s, picture = [], None
-        with staged(data) as fresh, fresh.open("wb") as file:
+        with staged(data, private=True) as fresh, fresh.open("wb") as file:
             for time_s, item in read_video(path, spec, tracker):
                 if trimmed:
                     check_trimmed(path, time_s)
@@ -66,7 +66,7 @@ def cached(path: Path, key: str, spec: Input, tracker: Tracker | None, *, trimme
             with closing(frames(path)) as source:
                 height, width = next(source).pixels.shape[:2]
             picture = fitted(width, height, spec.size)
-        with staged(facts) as fresh:
+        with staged(facts, private=True) as fresh:
             fresh.write_text(json.dumps({"times_s": times_s, "shape": item.shape, "picture": picture}))
     known = json.loads(facts.read_text())
     return CachedClip(

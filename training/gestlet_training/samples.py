@@ -16,6 +16,8 @@ from gestlet_training.takes import Take
 
 _MIN_CLIPS, _MAX_CLIPS = 4, 40
 _MAX_CLIP_S = 20
+_MIN_GESTURES = 3  # in the long stream, so that export has events to compare
+_MAX_DRAWS = 200  # takes that hold no gesture would otherwise be drawn from for ever
 
 
 def calibration_streams(takes: Sequence[Take], description: Description, rng: Generator) -> list[Array]:
@@ -26,10 +28,20 @@ def calibration_streams(takes: Sequence[Take], description: Description, rng: Ge
 
 
 def long_stream(takes: Sequence[Take], description: Description, rng: Generator) -> Array:
-    """The models other than the defaults take far longer over a step, so theirs has fewer."""
+    """Gestures and movement to ignore. The models other than the defaults take far longer over a step, so theirs is
+    shorter."""
     timing = description.timing
     count = 1000 if description.clip_fit == "mean" else timing.frames + 32 * timing.hop
-    return np.concatenate(_drawn_ticks(takes, description, rng, count))[:count]
+    sampler, parts, gestures = Sampler(takes, description.input, timing), list[Array](), 0
+    for _ in range(_MAX_DRAWS):
+        stream = sampler.draw(rng)
+        drawn_gestures = sum(span.label != NONE for span in stream.spans)
+        if drawn_gestures or sum(map(len, parts)) < count:
+            parts.append(stream.ticks)
+            gestures += drawn_gestures
+        if gestures >= _MIN_GESTURES and sum(map(len, parts)) >= count:
+            break
+    return np.concatenate(parts)
 
 
 def _drawn_ticks(takes: Sequence[Take], description: Description, rng: Generator, count: int) -> list[Array]:

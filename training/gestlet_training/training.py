@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from gestlet.bundle import MANIFEST, beside
+from gestlet.bundle import beside
 from gestlet.cache import cache_folder
 from gestlet.data.dataset import Item, gesture_labels
 from gestlet.errors import InputError
@@ -20,12 +20,12 @@ from gestlet.recognizer import Recognizer
 from gestlet.spans import NONE
 from gestlet.version import __version__
 from gestlet_benchmarks.evaluation import Outcome, figures
-from gestlet_benchmarks.report.page import write_report
+from gestlet_benchmarks.report.page import check_report_path, write_report
 from gestlet_export.bundling import Row, export_bundle
 from gestlet_export.leftovers import sweep
-from gestlet_export.request import check_target
+from gestlet_export.replacing import BUNDLE, CHECKPOINT, check_target
 from gestlet_training import samples
-from gestlet_training.checkpoint import INDEX, Checkpoint
+from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.design import clip_fit
 from gestlet_training.distilling import check_teacher, taught
 from gestlet_training.fitting import Fitted, Schedule, accelerator_for, fit
@@ -65,8 +65,9 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
 
     Of several processes, only the first writes anything, and the others return None.
     """
-    check_target(bundle, MANIFEST)
-    check_target(beside(bundle, "checkpoint"), INDEX)
+    check_target(bundle, BUNDLE)
+    check_target(beside(bundle, "checkpoint"), CHECKPOINT)
+    check_report_path(beside(bundle, "report.html"), "Move it, or choose another name for the bundle.")
     if not (labels := gesture_labels(items)):
         raise InputError("The data holds no gesture, only `none`. Add a folder of clips for each gesture.")
     settings, earlier = inherit(settings)

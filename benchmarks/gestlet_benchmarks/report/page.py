@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gestlet.atomic import staged
+from gestlet.atomic import check_replaceable, staged
 from gestlet.clips import Clip
 from gestlet.data.dataset import Item
 from gestlet.inputs import VideoInput
@@ -17,6 +17,10 @@ from gestlet_benchmarks.evaluation import Outcome, summary
 from gestlet_benchmarks.report import pictures
 from gestlet_benchmarks.report.advice import advise
 
+_OPENING = (
+    '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>'
+)
+_MARK = _OPENING.partition("\n")[2].encode()  # without the line break, which differs on Windows
 _WORST, _TIMELINES, _MAX_MATRIX = 8, 12, 60
 _HEADLINES = {
     "accuracy": ("{:.1%}", "clips named rightly"),
@@ -33,6 +37,11 @@ _COLUMNS = {
 }
 
 
+def check_report_path(path: Path, remedy: str) -> None:
+    """Only an earlier report may be replaced."""
+    check_replaceable(path, _MARK, remedy)
+
+
 def write_report(
     path: Path,
     title: str,
@@ -44,10 +53,10 @@ def write_report(
     """`basis` says what was measured; `read` gives a clip as the model gets it."""
     style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
     body = "\n".join(_sections(description, outcomes, read)) if outcomes else ""
-    with staged(path) as fresh:
+    check_report_path(path, "Move it, and run the command again.")
+    with staged(path, private=True) as fresh:  # it shows frames of the clips
         fresh.write_text(
-            '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-            f"<title>{escape(title)}</title><style>{style}</style>"
+            f"{_OPENING}{escape(title)}</title><style>{style}</style>"
             f'<h1>{escape(title)}</h1><p class="aside">{escape(basis)}</p>\n{body}</html>\n',
             encoding="utf-8",
             errors="replace",

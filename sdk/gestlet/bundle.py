@@ -12,10 +12,26 @@ MANIFEST = "manifest.json"
 STARTER = Path(__file__).parent / "starter.gestlet"
 _MAX_MANIFEST_BYTES = 8 << 20
 
+# A bundle's text files. Their line endings mean nothing, and git's core.autocrlf changes them.
+_TEXT_SUFFIXES = (".json", ".txt")
+# Such a file is read whole to change them back. The largest with several lines, a licence, has 12 kB.
+_MAX_TEXT_BYTES = 1 << 20
+
 
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def has_hash(path: Path, expected: str | None) -> bool:
+    """Whether the file has the SHA-256 `expected`. A text file may have it with either kind of line ending."""
+    if sha256(path) == expected:
+        return True
+    if path.suffix not in _TEXT_SUFFIXES or path.stat().st_size > _MAX_TEXT_BYTES:
+        return False
+    unix_text = path.read_bytes().replace(b"\r\n", b"\n")
+    windows_text = unix_text.replace(b"\n", b"\r\n")
+    return any(hashlib.sha256(text).hexdigest() == expected for text in (unix_text, windows_text))
 
 
 def beside(bundle: Path, suffix: str) -> Path:
@@ -45,7 +61,7 @@ class Bundle:
         listed = [file for file in self.manifest.files if file == name or file.startswith(f"{name}/")]
         for file in listed or [name]:
             path = self.path / file
-            if not path.is_file() or sha256(path) != self.manifest.files.get(file):
+            if not path.is_file() or not has_hash(path, self.manifest.files.get(file)):
                 fault = "does not match its SHA-256 in the manifest" if path.is_file() else "is missing"
                 raise BundleError(
                     f"{self.path} is damaged: {file} {fault}. Copy the bundle again, or run `gestlet export`."

@@ -1,13 +1,18 @@
+import json
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
+from unittest import mock
 
+import av
 import numpy as np
 import pytest
 
-from gestlet import frames
+from gestlet import Frame, frames
 from gestlet.data.dataset import list_dataset
 from gestlet_demo.commands import SAMPLE
 from gestlet_demo.session import Moment, Plan, Session
@@ -30,6 +35,61 @@ def test_save_never_replaces_a_file(tmp_path):
     assert "exists" in refusal("run", "starter", clip, "--save", clip)
     assert "missing" in refusal("run", "starter", tmp_path / "gone.mp4", "--save", tmp_path / "new.mp4")
     assert [path.name for path in tmp_path.iterdir()] == ["clip.mp4"] and clip.read_bytes() == SAMPLE.read_bytes()
+
+
+@pytest.fixture(scope="module")
+def long_clip(tmp_path_factory):
+    """The sample, many times over."""
+    path = tmp_path_factory.mktemp("long") / "long.ts"
+    with av.open(str(SAMPLE)) as sample, av.open(str(path), "w") as copy:
+        stream = copy.add_stream_from_template(sample.streams.video[0])
+        for packet in sample.demux():
+            if packet.size:
+                packet.stream = stream
+                copy.mux(packet)
+    path.write_bytes(50 * path.read_bytes())
+    return path
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL", "closed pipe"])
+def test_a_saved_video_plays_however_the_run_ends(long_clip, tmp_path, ending):
+    arguments = ["run", "starter", long_clip, "--json", "--save", tmp_path / "saved.mp4"]
+    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+        first, second = (json.loads(run.stdout.readline())["time_s"] for _ in range(2))
+        if ending == "closed pipe":
+            run.stdout.close()
+        else:
+            run.send_signal(getattr(signal, ending))
+        assert "Traceback" not in run.stderr.read()
+        assert run.wait() != 0  # the file was not read to its end
+    saved_s = max(frame.time_s for frame in frames(tmp_path / "saved.mp4"))
+    assert saved_s >= (first - 1 if ending == "SIGKILL" else second - 0.01)
+    assert [path.name for path in tmp_path.iterdir()] == ["saved.mp4"]
+
+
+def test_the_demo_and_the_readme_name_the_users_own_left(monkeypatch, capsys):
+    """A camera that faces someone sees their left on its right."""
+
+    def facing_the_user(*_, **__):
+        for frame in frames(SAMPLE):
+            yield Frame(frame.time_s, frame.pixels[:, ::-1].copy)
+
+    for name in ("gestlet.frames", "gestlet.playback.frames", "gestlet_demo.commands.frames"):
+        monkeypatch.setattr(name, facing_the_user)
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1])
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == GESTURES
+    monkeypatch.setattr("gestlet_demo.commands.has_screen", lambda: True)
+    monkeypatch.setattr("gestlet.display.pictures.Window", mock.Mock())
+    monkeypatch.setattr("gestlet.playback.paced", iter)
+    assert [line.split()[2] for line in gestlet("demo").stdout.splitlines()] == GESTURES
+
+
+def test_no_snippet_in_the_docs_mirrors_a_users_own_bundle():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    lines = [line for page in pages for line in page.read_text(encoding="utf-8").splitlines()]
+    mirroring = [line for line in lines if re.search(r"mirrored ?[=:] ?[Tt]rue\)|run \S+ \S+ --mirrored", line)]
+    assert mirroring and all("starter" in line for line in mirroring)
 
 
 def test_false_events_become_none_clips_that_hold_the_movement(tmp_path):

@@ -84,6 +84,17 @@ def test_a_wrong_unit_of_time_is_named(swipe, factor, unit):
         fired("starter", [(frame, time_s * factor) for frame, time_s in swipe])
 
 
+def test_a_frame_counter_is_named(swipe):
+    with pytest.raises(InputError, match="frame counter"):
+        fired("starter", [(frame, index) for index, (frame, _) in enumerate(swipe)])
+
+
+@pytest.mark.parametrize("time_s", [None, "now", float("nan")])
+def test_a_time_that_is_no_number_is_named(swipe, time_s):
+    with pytest.raises(InputError, match=f"time_s must be a finite number of seconds, got {time_s!r}"):
+        fired("starter", [(swipe[0][0], time_s)])
+
+
 def test_time_that_stands_still_is_named(swipe):
     with pytest.raises(InputError, match="not advanced"):
         fired("starter", [(swipe[0][0], 0)] * 400)

@@ -1,10 +1,7 @@
 import functools
 import http.server
-import shutil
-import sys
+import json
 import threading
-import time
-import types
 from fractions import Fraction
 
 import av
@@ -14,16 +11,22 @@ import pytest
 
 import gestlet
 import made
-from gestlet import Frame, InputError
-from gestlet.sources import newest
-from support import RECORDINGS, gestlet_lines, needs_recordings, refusal
+from gestlet import InputError
+from gestlet.skeletons import BODY
+from gestlet.sources.addresses import public_name
+from gestlet_demo.commands import SAMPLE
+from support import RECORDINGS, fired, gestlet_lines, needs_recordings, refusal
+from support import gestlet as command
+
+GESTURES = ["left", "right", "up", "down", "circle"]
 
 
-def encode(path, pictures, *, rotation=0, aspect=None, options=None):
+def encode(path, pictures, *, rotation=0, hflip=False, aspect=None, options=None, codec="libx264", rate=30):
     with av.open(str(path), "w", options=options or {}) as container:
-        stream = container.add_stream("libx264", 30)
+        stream = container.add_stream(codec, rate, options={"deadline": "realtime"} if codec == "libvpx" else {})
+        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         stream.height, stream.width = pictures[0].shape[:2]
-        stream.set_display_rotation(rotation)
+        stream.set_display_rotation(rotation, hflip=hflip)
         if aspect:
             stream.codec_context.sample_aspect_ratio = aspect
         for picture in pictures:
@@ -49,6 +52,95 @@ def test_tagged_rotation_and_pixel_aspect_are_undone(tmp_path, rotation, squeeze
     assert ((frame.pixels > 128) == (marked() > 128)).mean() > 0.995
     with gestlet.Recognizer.load("starter") as recognizer:
         assert recognizer.read(path).data[0, 22:58, 2:38].min() > 200  # where the model sees the marker
+
+
+def shown_by_ffmpegs_rule(picture, rotation, hflip):
+    """A display matrix turns counter-clockwise, and then flips."""
+    turned = np.rot90(picture, rotation // 90)
+    return turned[:, ::-1] if hflip else turned
+
+
+@pytest.mark.parametrize("hflip", [False, True])
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_all_eight_display_matrices_give_what_a_player_shows(tmp_path, rotation, hflip):
+    stored = marked()
+    stored[:16, 32:64] = 255  # so that no two of the eight look alike
+    path = encode(tmp_path / "tagged.mp4", [stored] * 2, rotation=rotation, hflip=hflip)
+    shown = shown_by_ffmpegs_rule(stored, rotation, hflip)
+    assert np.array_equal(next(gestlet.frames(path)).pixels > 128, shown > 128)
+    plain = encode(tmp_path / "plain.mp4", [shown] * 2)
+    for options in ({}, {"rotation": 90}, {"mirrored": True}, {"rotation": 270, "mirrored": True}):
+        with gestlet.Recognizer.load("starter", **options) as recognizer:
+            assert np.abs(recognizer.read(path).data.astype(int) - recognizer.read(plain).data).mean() < 1
+
+
+@needs_recordings
+def test_a_real_file_with_a_mirror_tag_gives_the_gestures_as_shown():
+    events = gestlet_lines("run", "starter", RECORDINGS / "rooms/mirror-tag.mp4")
+    assert [event["label"] for event in events] == GESTURES
+
+
+@pytest.mark.parametrize(("rotation", "mirrored"), [(0, True), (90, False), (180, False), (270, True)])
+def test_classify_turns_and_mirrors_as_push_does(tmp_path, rotation, mirrored):
+    swipe = made.filmed(made.script(["left"]))
+    stored = [(np.rot90(frame[:, ::-1] if mirrored else frame, rotation // 90).copy(), at_s) for frame, at_s in swipe]
+    path = made.save_video(tmp_path / "left.mp4", stored)
+    assert fired("starter", stored, rotation=rotation, mirrored=mirrored) == ["left"]
+    assert gestlet.Recognizer.load("starter", rotation=rotation, mirrored=mirrored).classify(path).label == "left"
+    assert gestlet.Recognizer.load("starter").classify(path).label != "left"
+    flags = ["--rotation", rotation, "--mirrored"] if mirrored else ["--rotation", rotation]
+    assert gestlet_lines("classify", "starter", path, *flags)[0]["label"] == "left"
+
+
+def test_read_turns_and_mirrors_a_keypoint_file_as_push_keypoints_does(keypoint_bundle, tmp_path):
+    stream = made.skeletons(made.script(["left"]))
+    mirror_images = [(points[BODY.mirror_order()] * [-1, 1, 1], time_s) for points, time_s in stream]
+    path = made.save_keypoints(tmp_path / "mirror.npz", mirror_images)
+    with gestlet.Recognizer.load(keypoint_bundle, mirrored=True) as recognizer:
+        assert np.allclose(recognizer.read(path).data, [points for points, _ in stream])
+        assert recognizer.classify(path).label == "left"
+
+
+def test_a_title_that_is_not_utf_8_does_not_stop_a_file(tmp_path):
+    path = encode(tmp_path / "old.avi", [marked()] * 3)
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"\xe9\xe8\xe7\xe0"))
+    assert len(list(gestlet.frames(path))) == 3
+
+
+def test_joined_files_whose_timestamps_restart_keep_every_frame(tmp_path):
+    part = encode(tmp_path / "part.ts", [frame for frame, _ in made.filmed(made.script(["left"]))]).read_bytes()
+    (tmp_path / "joined.ts").write_bytes(2 * part)
+    once, twice = ([frame.time_s for frame in gestlet.frames(tmp_path / name)] for name in ("part.ts", "joined.ts"))
+    assert twice == pytest.approx(np.arange(2 * len(once)) / 30, abs=1e-3)
+    assert len(gestlet.Recognizer.load("starter").read(tmp_path / "joined.ts").data) == len(twice)
+    assert [event["label"] for event in gestlet_lines("run", "starter", tmp_path / "joined.ts")].count("left") == 2
+
+
+@pytest.mark.parametrize("spacing_s", [1, 2, 30])
+def test_a_file_with_few_frames_while_idle_has_its_times_trusted(tmp_path, spacing_s):
+    swipe = made.filmed(made.script(["left"]))
+    idle = [(swipe[0][0], spacing_s * index) for index in range(-12, 0)]
+    path = made.save_video(tmp_path / "doorbell.mp4", idle + swipe)
+    assert [event["label"] for event in gestlet_lines("run", "starter", path)] == ["left"]
+    assert fired("starter", ((frame.pixels, frame.time_s) for frame in gestlet.frames(path))) == ["left"]
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.h264", "libx264"), ("a.mjpeg", "mjpeg")])
+def test_a_raw_file_is_timed_by_fps_or_says_what_it_assumes(tmp_path, name, codec):
+    swipe = made.filmed(made.script(["left"]), times_s=np.arange(28) / 10)
+    path = encode(tmp_path / name, [frame for frame, _ in swipe], codec=codec, rate=25)
+    assert [frame.time_s for frame in gestlet.frames(path, fps=10)] == pytest.approx(np.arange(28) / 10)
+    assert "at 25 frames a second" in command("run", "starter", path).stderr
+    told = command("run", "starter", path, "--fps", 10, "--json")
+    assert told.stderr == "" and 1.4 < json.loads(told.stdout)["time_s"] < 2.3
+
+
+def test_a_cut_jpeg_in_a_file_is_skipped_and_keeps_its_place_in_time(tmp_path):
+    noise = np.random.default_rng(0).integers(0, 255, (9, 48, 64, 3), np.uint8)
+    jpegs = [cv2.imencode(".jpg", picture)[1].tobytes() for picture in noise]
+    jpegs[5] = jpegs[5][: len(jpegs[5]) // 2]
+    (tmp_path / "a.mjpeg").write_bytes(b"".join(jpegs))
+    assert [frame.time_s for frame in gestlet.frames(tmp_path / "a.mjpeg", fps=1)] == [0, 1, 2, 3, 4, 6, 7, 8]
 
 
 def test_files_keep_their_true_timestamps(tmp_path):
@@ -86,11 +178,62 @@ def server(tmp_path):
         running.shutdown()
 
 
-def test_a_url_is_read_and_its_password_stays_out_of_errors(tmp_path, server):
+def test_a_file_is_read_by_its_url(tmp_path, server):
     encode(tmp_path / "clip.mp4", [marked()] * 20, options={"movflags": "faststart"})
     assert len(list(gestlet.frames(f"http://{server[0]}/clip.mp4"))) == 20
-    message = refusal("run", "starter", f"http://user:secret@{server[0]}/gone.mp4?token=secret")
-    assert "gone.mp4" in message and "secret" not in message
+
+
+def test_a_webm_without_a_duration_gives_every_gesture_by_its_url(tmp_path, server):
+    pictures = [frame.pixels[::2, ::2] for frame in gestlet.frames(SAMPLE)]
+    path = encode(tmp_path / "browser.webm", pictures, codec="libvpx", options={"live": "1"})
+    with av.open(str(path)) as container:
+        assert container.duration is None
+    events = gestlet_lines("run", "starter", f"http://{server[0]}/browser.webm")
+    assert [event["label"] for event in events] == GESTURES
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "http://user:secret@{}/gone.mp4",
+        "http://{}/gone.mp4?token=secret",
+        "http://{}/user=admin&password=secret&channel=1.sdp",
+        "http://{}/password=my@secret",
+        "http://{}/secret/points.npz",
+        "http://user:my@secret@{}/gone",
+    ],
+)
+def test_a_password_anywhere_in_an_address_stays_out_of_every_message(server, tmp_path, address):
+    address = address.format(server[0])
+    for arguments in (
+        ["run", "starter", address],
+        ["run", "starter", address, "--save", tmp_path / "new.mp4"],
+        ["run", address, "starter"],
+        ["run", "starter", SAMPLE, address],
+        ["classify", "starter", address],
+        ["evaluate", "starter", address],
+        ["benchmark", f"--video={address}"],
+    ):
+        message = refusal(*arguments)
+        assert "http://" in message and "secret" not in message, arguments
+    for call in (lambda: next(gestlet.frames(address)), lambda: gestlet.Recognizer.load("starter").classify(address)):
+        with pytest.raises(InputError) as raised:
+            call()
+        assert "secret" not in repr([raised.value, raised.value.__context__])
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("rtsp://admin:pw@door.local:554/live?key=1", "rtsp://door.local:554"),
+        ("rtsp://admin:12/34@door.local/live", "rtsp://..."),
+        ("rtsp://admin:pw#@door.local", "rtsp://..."),
+        ("https://[::1]:8443/a", "https://[::1]:8443"),
+        ("C:/clips/a.mp4", "C:/clips/a.mp4"),
+    ],
+)
+def test_an_address_is_named_by_its_host_alone(text, shown):
+    assert public_name(text) == shown
 
 
 def test_a_playlist_on_disk_fetches_nothing(tmp_path, server):
@@ -99,96 +242,6 @@ def test_a_playlist_on_disk_fetches_nothing(tmp_path, server):
     with pytest.raises(InputError):
         list(gestlet.frames(playlist))
     assert server[1] == []
-
-
-def test_a_slow_reader_gets_the_newest_frame():
-    first_read, all_sent = threading.Event(), threading.Event()
-
-    def camera():
-        for index in range(100):
-            yield Frame(index, marked)
-            first_read.wait()
-        all_sent.set()
-
-    source = newest.newest(camera(), "camera")
-    assert next(source).time_s == 0
-    first_read.set()
-    all_sent.wait()
-    assert [frame.time_s for frame in source] == [99]
-
-
-def test_a_stalled_stream_is_named(monkeypatch):
-    monkeypatch.setattr(newest, "STALL_S", 0.05)
-
-    def camera():
-        time.sleep(0.3)
-        yield Frame(0, marked)
-
-    with pytest.raises(InputError, match="The door camera has sent no frame"):
-        next(newest.newest(camera(), "The door camera"))
-
-
-def test_a_webcam_gives_rgb_and_says_when_it_is_unplugged(tmp_path, monkeypatch):
-    path = encode(tmp_path / "camera.mp4", [np.full((48, 64, 3), (200, 0, 0), np.uint8)] * 3)
-    capture = cv2.VideoCapture
-    monkeypatch.setattr(cv2, "VideoCapture", lambda index: capture(str(path if index == 3 else tmp_path / "none")))
-    source = gestlet.frames(3)
-    assert next(source).pixels[0, 0].tolist() == pytest.approx([200, 0, 0], abs=25)
-    with pytest.raises(InputError, match="Camera 3 gives no more frames"):
-        list(source)
-    assert "Camera 4 cannot be opened" in refusal("run", "starter", 4)
-
-
-class FakePicamera2:
-    """Picamera2 as its manual describes it: RGB888 lies as B, G, R, and YUV420 keeps the rows' padding."""
-
-    global_camera_info = staticmethod(lambda: [{"Model": "imx708"}])
-    closed = False
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        FakePicamera2.closed = True
-
-    def create_preview_configuration(self, main, controls):
-        return {"main": main}
-
-    def configure(self, configuration):
-        self.camera_configuration = lambda: configuration
-
-    def start(self):
-        self.time_ns = 5_000_000_000
-
-    def capture_arrays(self, names):
-        stream = self.camera_configuration()[names[0]]
-        (width, height), colour = stream["size"], {"BGR888": (200, 90, 10), "RGB888": (10, 90, 200)}
-        self.time_ns += 33_000_000
-        if stream["format"] == "YUV420":
-            array = np.full((height * 3 // 2, width + 64), 7, np.uint8)
-            array[:height, :width] = 114
-        else:
-            array = np.full((height, width, 3), colour[stream["format"]], np.uint8)
-        return [array], {"SensorTimestamp": self.time_ns}
-
-
-@pytest.mark.parametrize(
-    ("gray", "expected"), [(False, np.full((240, 320, 3), (200, 90, 10))), (True, np.full((240, 320), 114))]
-)
-def test_the_ribbon_camera_has_the_right_byte_order_and_stride(monkeypatch, gray, expected):
-    monkeypatch.setitem(sys.modules, "picamera2", types.SimpleNamespace(Picamera2=FakePicamera2))
-    FakePicamera2.closed = False
-    source = gestlet.frames("picamera", size=(320, 240), gray=gray)
-    frame = next(source)
-    source.close()
-    assert np.array_equal(frame.pixels, expected)
-    assert 5 < frame.time_s < 1e6 and FakePicamera2.closed
-    assert gestlet.Recognizer.load("starter").push_frame(frame).scores["none"] == 1
-
-
-@pytest.mark.skipif(bool(shutil.which("rpicam-hello")), reason="this is a Pi")
-def test_a_missing_picamera2_says_how_to_get_it():
-    assert "apt install python3-picamera2" in refusal("run", "starter", "picamera")
 
 
 @needs_recordings

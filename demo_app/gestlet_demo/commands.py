@@ -12,12 +12,12 @@ from typer import Argument, Option
 
 from gestlet import frames
 from gestlet.cli import output
-from gestlet.cli.verbs import parse_source
 from gestlet.cli.watching import watch
 from gestlet.data.events_csv import clean_label
 from gestlet.display.window import has_screen
 from gestlet.errors import GestletError, InputError, MissingExtraError, require
 from gestlet.recognizer import Recognizer
+from gestlet.sources import parse_source
 from gestlet.spans import NONE
 
 SAMPLE = Path(__file__).with_name("sample.mp4")
@@ -28,15 +28,16 @@ SourceOption = Annotated[str, Option(help="A camera index, picamera, a URL, or a
 def demo(source: SourceOption = "0") -> None:
     """Try the starter model on the webcam, or without one, on a rendered clip."""
     camera = parse_source(source)
+    faces_user = isinstance(camera, int) or camera == "picamera"
     problem = _camera_problem(camera) if has_screen() else "There is no screen."
     if not problem:
-        # A webcam is shown, and read, as a mirror, so that `left` is the user's own left.
-        with Recognizer.load("starter", mirrored=isinstance(camera, int)) as recognizer:
+        # The starter names directions as a mirror shows them, so a camera that faces the user is flipped.
+        with Recognizer.load("starter", mirrored=faces_user) as recognizer:
             watch(
                 recognizer, camera, show=True, hint="Swipe a hand left, right, up or down, or draw a circle. Q quits."
             )
     else:
-        clip = SAMPLE if isinstance(camera, int) or camera == "picamera" else camera
+        clip = SAMPLE if faces_user else camera
         output.note(
             f"{problem} Playing {'a rendered clip' if clip == SAMPLE else 'the source without a window'} instead."
         )

@@ -35,7 +35,7 @@ def _camera(source: int | str) -> Generator[Frame, None, None]:
     """A file stands in for a camera by playing in real time, over and over."""
     offset_s = 0.0
     while True:
-        with closing(frames(source)) as stream:
+        with closing(frames(source, size=overlay.SIDE)) as stream:
             for frame in paced(stream):
                 frame.time_s += offset_s
                 yield frame

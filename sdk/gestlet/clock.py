@@ -12,6 +12,13 @@ MAX_GAP_S = 1.5
 _EARLY = 0.25  # a frame may serve a tick this share of an interval ahead of it, which absorbs jitter
 _MAX_JUMPS = 8
 _MAX_STALLS = 300
+_MAX_COUNTED = 8  # frames in a row that lie exactly 1 apart, as no camera's times do
+
+
+class Seconds(float):
+    """A time that Gestlet itself read from a file or a camera. However odd its steps, its unit is not in doubt."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,19 +57,27 @@ class Clock:
         self.reset()
 
     def reset(self) -> None:
-        self._origin_s = self._last_s = math.nan
-        self._ticks = self._jumps = self._stalls = 0
+        self._origin_s = math.nan
+        self._last_s = math.nan
+        self._ticks = 0
+        # How many frames in a row have jumped ahead, stood still, or gone up by exactly 1.
+        self._jumps = 0
+        self._stalls = 0
+        self._counted = 0
 
     def advance(self, time_s: float) -> tuple[int, bool]:
         """Return how many ticks this frame fills (0: skip it), and whether it starts a new stream."""
-        if not math.isfinite(time_s):
-            raise InputError(f"time_s must be a finite number of seconds, got {time_s}.")
+        unit_in_doubt = not isinstance(time_s, Seconds)
+        time_s = _finite_seconds(time_s)
         spacing = time_s - self._last_s
-        if not abs(spacing) <= MAX_GAP_S:
+        self._counted = self._counted + 1 if spacing == 1 else 0
+        if not abs(spacing) <= MAX_GAP_S:  # NaN too, at the first frame
             self._jumps = self._jumps + 1 if spacing > 0 else 0
-            self._origin_s = self._last_s = time_s
-            self._ticks, self._stalls = 1, 0
-            if self._jumps >= _MAX_JUMPS:
+            self._origin_s = time_s
+            self._last_s = time_s
+            self._ticks = 1
+            self._stalls = 0
+            if unit_in_doubt and self._jumps >= _MAX_JUMPS:
                 raise InputError(_unit_message(spacing))
             return 1, True
         if spacing <= 0:
@@ -73,16 +88,38 @@ class Clock:
                     "in seconds, as a double: time.monotonic() will do."
                 )
             return 0, False
-        self._last_s, self._jumps, self._stalls = time_s, 0, 0
+        self._last_s = time_s
+        self._jumps = 0
+        self._stalls = 0
+        if unit_in_doubt and self._counted >= _MAX_COUNTED:
+            raise InputError(
+                "time_s goes up by exactly 1 each frame, so it looks like a frame counter. Divide it by the "
+                "frame rate, or pass time.monotonic()."
+            )
         due = math.floor((time_s - self._origin_s) / self._interval_s + _EARLY) + 1
-        filled, self._ticks = due - self._ticks, due
+        filled = due - self._ticks
+        self._ticks = due
         return filled, False
 
 
 def picked_frames(times_s: Array, interval_s: float) -> list[int]:
     """Return the index of the frame that fills each tick of a finished stream."""
     clock = Clock(interval_s)
-    return [index for index, time_s in enumerate(times_s.tolist()) for _ in range(clock.advance(time_s)[0])]
+    picked = []
+    for index, time_s in enumerate(times_s.tolist()):
+        filled, _ = clock.advance(Seconds(time_s))
+        picked += [index] * filled
+    return picked
+
+
+def _finite_seconds(time_s: float) -> float:
+    try:
+        seconds = float(time_s)
+    except (TypeError, ValueError):
+        seconds = math.nan
+    if not math.isfinite(seconds):
+        raise InputError(f"time_s must be a finite number of seconds, got {time_s!r}. time.monotonic() will do.")
+    return seconds
 
 
 def _unit_message(spacing: float) -> str:

@@ -1,6 +1,6 @@
 """How a camera lays out its frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -42,6 +42,18 @@ class Layout:
     @property
     def has_video_range(self) -> bool:
         return (self.is_yuv or self.pixel_format == "luma") and not self.full_range
+
+    def followed_by(self, other: "Layout") -> "Layout":
+        """This layout, with the turn and the mirror of `other` applied after its own."""
+        if not other.rotation and not other.mirrored:
+            return self
+        turn = -other.rotation if self.mirrored else other.rotation  # seen in a mirror, a turn goes the other way
+        return replace(self, rotation=(self.rotation + turn) % 360, mirrored=self.mirrored != other.mirrored)
+
+    def upright(self, picture: Array) -> Array:
+        """Turn and mirror a picture [H, W] or [H, W, channels]."""
+        turned = np.rot90(picture, -self.rotation // 90)
+        return np.ascontiguousarray(turned[:, ::-1] if self.mirrored else turned)
 
     def picture_size(self, pixels: Array) -> tuple[int, int]:
         """Check a frame, and return its picture's width and height as stored."""

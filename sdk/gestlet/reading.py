@@ -11,9 +11,12 @@ from gestlet.clock import Clock
 from gestlet.data.keypoint_files import BareArrays, KeypointRecording, is_keypoint_file, read_keypoints
 from gestlet.errors import InputError
 from gestlet.inputs import Input, KeypointInput, VideoInput
-from gestlet.keypoints import conform
+from gestlet.keypoints import conform, upright
+from gestlet.pixels import Layout
 from gestlet.resize import square
 from gestlet.sources import frames
+from gestlet.sources.addresses import is_address, public_name
+from gestlet.sources.frame import RGB
 from gestlet.tracking import TRACKING_INTERVAL_S, Tracker
 
 _VIDEO_INTERVAL_S = 1 / 30
@@ -28,31 +31,38 @@ def points_clip(recording: KeypointRecording, spec: Input, path: Path) -> Clip:
         raise InputError(f"{path}: {error}") from error
 
 
-def read_video(path: Path, spec: Input, tracker: Tracker | None) -> Iterator[tuple[float, Array]]:
+def read_video(
+    path: Path, spec: Input, tracker: Tracker | None, *, fps: float | None = None, turned_by: Layout = RGB
+) -> Iterator[tuple[float, Array]]:
     """Yield times and squares, or with a tracker, times and all of its points."""
     clock = Clock(_VIDEO_INTERVAL_S if isinstance(spec, VideoInput) else TRACKING_INTERVAL_S)
-    last_s = -1.0
-    for frame in frames(path):
+    for frame in frames(path, fps=fps):
         filled, fresh = clock.advance(frame.time_s)
-        if not filled or frame.time_s <= last_s:
+        if not filled:
             continue
-        last_s = frame.time_s
+        pixels, layout = frame.cheapest(spec)
+        layout = layout.followed_by(turned_by)
         if isinstance(spec, VideoInput):
-            yield frame.time_s, square(*frame.cheapest(spec), spec)
+            yield frame.time_s, square(pixels, layout, spec)
         elif tracker:
             if fresh:
                 tracker.reset()
-            yield frame.time_s, tracker.track(frame.pixels, frame.time_s)
+            yield frame.time_s, tracker.track(pixels, frame.time_s, layout)
 
 
-def read_clip(path: Path, spec: Input, tracker: Tracker | None, bare: BareArrays | None = None) -> Clip:
-    """Read a trimmed clip into memory."""
+def read_clip(
+    path: Path, spec: Input, tracker: Tracker | None, bare: BareArrays | None = None, turned_by: Layout = RGB
+) -> Clip:
+    """Read a trimmed clip into memory, with the rotation and the mirror of `turned_by`."""
+    if is_address(str(path)):
+        raise InputError(f"{public_name(str(path))} is an address, and a clip must be a file. Download it first.")
     if is_keypoint_file(path):
         clip = points_clip(read_keypoints(path, bare), spec, path)
         check_trimmed(path, clip.duration_s)
-        return clip
+        assert isinstance(spec, KeypointInput)
+        return Clip(clip.times_s, np.stack([upright(points, spec.skeleton, turned_by) for points in clip.data]))
     times_s, data = [], []
-    for time_s, item in read_video(path, spec, tracker):
+    for time_s, item in read_video(path, spec, tracker, fps=bare.fps if bare else None, turned_by=turned_by):
         check_trimmed(path, time_s)
         times_s.append(time_s)
         data.append(item if isinstance(spec, VideoInput) else item[:, : spec.axes])

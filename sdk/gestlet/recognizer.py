@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Self
@@ -73,7 +72,7 @@ class Recognizer:
             backend: the runtime; the bundle must hold its format.
             pixel_format: of the frames given to `push`.
             rotation: degrees clockwise that turn a frame upright.
-            mirrored: whether the upright frames are mirror images of what the model was trained on.
+            mirrored: flip each upright frame, because it is a mirror image of what the model was trained on.
             full_range: whether YUV luma runs from 0 to 255, as from phone cameras, and not from 16 to 235.
             width: the picture's width, if rows are padded beyond it.
             sensitivity: from 0 (fewer false events) to 1 (fewer misses); 0.5 is as trained.
@@ -105,10 +104,7 @@ class Recognizer:
         if not filled:
             return self._quiet
         pixels, layout = frame.cheapest(self.description.input)
-        if self.layout.rotation or self.layout.mirrored:
-            rotation = (layout.rotation + self.layout.rotation) % 360
-            layout = replace(layout, rotation=rotation, mirrored=self.layout.mirrored)
-        return self._feed(self._see(pixels, layout, frame.time_s), filled, frame.time_s)
+        return self._feed(self._see(pixels, layout.followed_by(self.layout), frame.time_s), filled, frame.time_s)
 
     def push_keypoints(
         self,
@@ -149,10 +145,10 @@ class Recognizer:
         )
 
     def read(self, path: str | os.PathLike[str], *, bare: BareArrays | None = None) -> Clip:
-        """Return a trimmed clip as the model gets it: small squares, or keypoints."""
+        """Return a trimmed clip as the model gets it: small squares, or keypoints, turned and mirrored as by `push`."""
         spec = self.description.input
         tracked = isinstance(spec, KeypointInput) and not is_keypoint_file(Path(path))
-        return read_clip(Path(path), spec, self._loaded_tracker().fork() if tracked else None, bare)
+        return read_clip(Path(path), spec, self._loaded_tracker().fork() if tracked else None, bare, self.layout)
 
     def reset(self) -> None:
         """Forget the stream so far."""
@@ -186,7 +182,7 @@ class Recognizer:
 
     def _advance(self, time_s: float) -> int:
         self._require_open()
-        filled, fresh = self._clock.advance(float(time_s))
+        filled, fresh = self._clock.advance(time_s)
         if fresh:
             self._restart()
             self._began_s = float(time_s)

@@ -15,7 +15,7 @@ final class LiveCamera: NSObject, ObservableObject, AVCaptureVideoDataOutputSamp
     func start() async {
         do {
             guard await AVCaptureDevice.requestAccess(for: .video) else { throw GestletError("Allow the camera in Settings.") }
-            // The preview is a mirror; read the frames as one too, so that `left` is the user's own left.
+            // The starter names directions as a mirror shows them. For a bundle of your own, leave `mirrored` out.
             let loaded = try await Recognizer.load(starter, options: Options(mirrored: true))
             try queue.sync {
                 recognizer = loaded

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from gestlet.cli import output, verbs
+from gestlet.cli.secrets import addresses_hidden
 from gestlet.errors import GestletError
 from gestlet.version import __version__
 
@@ -47,6 +48,11 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label must not crash a console that lacks its letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    with addresses_hidden(arguments), output.notices_shown():
+        _run(arguments)
+
+
+def _run(arguments: list[str]) -> None:
     try:
         build_app(next(iter(arguments), ""))(arguments, prog_name="gestlet")
     except GestletError as error:

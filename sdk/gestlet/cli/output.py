@@ -1,11 +1,13 @@
 """Results go to standard output; progress and notices to standard error. Users' text is never markup."""
 
 import json
+import logging
 import re
 import shlex
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from gestlet.progress import Progress
@@ -26,6 +28,33 @@ def line(text: str) -> None:
 
 def note(text: str) -> None:
     print(_printable(text), file=sys.stderr, flush=True)
+
+
+class _Notices(logging.Handler):
+    """Prints each notice once for a file that is read twice, as training and `evaluate` read theirs."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.getMessage() != self._last:
+            self._last = record.getMessage()
+            note(self._last)
+
+
+@contextmanager
+def notices_shown() -> Iterator[None]:
+    """Print what the library logs, such as a lost camera."""
+    logger = logging.getLogger("gestlet")
+    handler = _Notices()
+    logger.addHandler(handler)
+    logger.propagate = False  # a dependency may have given the root logger a handler too
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.propagate = True
 
 
 def emit(value: object) -> None:

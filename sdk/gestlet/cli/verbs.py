@@ -22,12 +22,18 @@ from gestlet.cli.options import (
 from gestlet.cli.watching import watch
 from gestlet.errors import BundleError, InputError
 from gestlet.recognizer import Recognizer
+from gestlet.sources import parse_source
+
+RotationOption = Annotated[int, Option(help="Degrees clockwise that turn the picture upright.")]
+MirroredOption = Annotated[bool, Option("--mirrored", help="Flip the picture before the model reads it.")]
 
 
 def classify(
     bundle: BundleArgument,
     files: Annotated[list[str], Argument(help="Trimmed clips: video or keypoint files.")],
     backend: BackendOption = "onnx",
+    rotation: RotationOption = 0,
+    mirrored: MirroredOption = False,
     tracker: TrackerOption = "litert",
     layout: LayoutOption = None,
     fps: FpsOption = None,
@@ -35,7 +41,7 @@ def classify(
 ) -> None:
     """Name the gesture in each trimmed clip."""
     bare, failed = bare_arrays(layout, fps), False
-    with Recognizer.load(bundle, backend=backend, tracker=tracker) as recognizer:
+    with Recognizer.load(bundle, backend=backend, rotation=rotation, mirrored=mirrored, tracker=tracker) as recognizer:
         for file in files:
             try:
                 answer = recognizer.classify(file, bare=bare)
@@ -56,8 +62,8 @@ def run(
     backend: BackendOption = "onnx",
     sensitivity: SensitivityOption = 0.5,
     label: Annotated[list[str] | None, Option(help="Let only this gesture fire; may be repeated.")] = None,
-    rotation: Annotated[int, Option(help="Degrees clockwise that turn the picture upright.")] = 0,
-    mirrored: Annotated[bool, Option("--mirrored", help="The source shows a mirror image.")] = False,
+    rotation: RotationOption = 0,
+    mirrored: MirroredOption = False,
     show: Annotated[bool, Option("--show", help="Draw scores and events in a window; q closes it.")] = False,
     save: Annotated[Path | None, Option(help="Write the same picture to a new .mp4 file.")] = None,
     save_false: Annotated[Path | None, Option(metavar="DATA", help="Save each event as a clip in DATA/none.")] = None,
@@ -86,10 +92,6 @@ def run(
             save=save,
             save_false=save_false,
         )
-
-
-def parse_source(text: str) -> int | str:
-    return int(text) if text.isdecimal() and not Path(text).is_file() else text
 
 
 def inspect(bundle: BundleArgument, as_json: JsonOption = False) -> None:

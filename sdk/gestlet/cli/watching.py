@@ -1,15 +1,19 @@
 """Runs a recognizer on a source, and sends what happens to the terminal, a window and files."""
 
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-from gestlet.atomic import staged
+from typer import Exit
+
 from gestlet.cli import output
-from gestlet.data.keypoint_files import BareArrays, is_keypoint_file
+from gestlet.cli.stopping import StopSignals
+from gestlet.data.keypoint_files import BareArrays
 from gestlet.errors import InputError
-from gestlet.playback import play_source
+from gestlet.playback import holds_keypoints, play_source
 from gestlet.recognizer import Recognizer
 from gestlet.results import Event
+
+_KILLED_BY_SIGNAL = 128  # a shell adds the signal's number to this
 
 
 def show_event(event: Event, as_json: bool) -> None:
@@ -31,55 +35,47 @@ def watch(
     save_false: Path | None = None,
     hint: str = "",
 ) -> None:
-    """Ctrl-C ends the run like the source's end does, with every file finished."""
-    if not (show or save or save_false):
-        for _, result in play_source(recognizer, source, bare=bare):
-            if result.event:
-                show_event(result.event, as_json)
-        return
-    if is_keypoint_file(Path(str(source))):
-        raise InputError("--show, --save and --save-false need pictures, and a keypoint file has none. Leave them out.")
-    if save and (save.exists() or save.suffix.lower() != ".mp4"):
-        raise InputError(
-            f"--save needs the name of a new .mp4 file, and {save} {'exists' if save.exists() else 'is not one'}."
-        )
-    from gestlet.display import false_events, overlay, video_file, window
-    from gestlet.tracking.colour import upright_rgb
-
+    """However the run ends, by a signal, a closed pipe or a lost camera, its files are finished."""
+    needs_pictures = bool(show or save or save_false)
+    if needs_pictures:
+        _check_outputs(source, save)
+    frame = None
     failure = None
-    with ExitStack() as stack:
-        screen = stack.enter_context(closing(window.Window("Gestlet"))) if show else None
-        write = save and stack.enter_context(video_file.video_writer(stack.enter_context(staged(save, replace=False))))
-        saver = save_false and stack.enter_context(
-            closing(false_events.FalseEventSaver(save_false, recognizer.description.timing))
-        )
-        drawing = overlay.Overlay(recognizer.description, hint)
-        played = stack.enter_context(closing(play_source(recognizer, source, for_display=True, real_time=show)))
-        seen = False
+    with StopSignals() as signals, ExitStack() as stack:
+        pictures = None
+        if needs_pictures:
+            from gestlet.display.pictures import PictureOutputs  # needs OpenCV
+
+            pictures = PictureOutputs(stack, recognizer, show=show, save=save, save_false=save_false, hint=hint)
+        played = play_source(recognizer, source, bare=bare, for_display=needs_pictures, real_time=show)
+        stack.enter_context(closing(played))
         try:
-            with suppress(KeyboardInterrupt):
+            with signals.interruptible():
                 for frame, result in played:
-                    assert frame
-                    seen, rgb = True, upright_rgb(frame.pixels, recognizer.layout)
+                    goes_on = pictures.add(frame, result) if pictures and frame else True
                     if result.event:
                         show_event(result.event, as_json)
-                    if saver:
-                        saver.add(rgb, frame.time_s, result.event)
-                    picture = drawing.draw(rgb, result, frame.time_s) if screen or write else rgb
-                    if write:
-                        write(picture, frame.time_s)
-                    if screen and screen.show(picture) == window.QUIT:
+                    if not goes_on or signals.received:
                         break
-        except InputError as error:  # a camera that is unplugged must not take the video so far with it
-            if not seen:
-                raise
+        except Exception as error:  # raised again below, once the video so far is safe
             failure = error
-    if save:
+    if pictures and pictures.has_video:
         output.note(f"Wrote {save}.")
-    if saver:
+    if pictures and pictures.false_events and frame:
         output.note(
-            f"Saved {len(saver.saved)} clip(s) in {save_false}/none. Delete any that show a "
+            f"Saved {len(pictures.false_events.saved)} clip(s) in {save_false}/none. Delete any that show a "
             "real gesture, then train again."
         )
     if failure:
         raise failure
+    if signals.received and not (frame and frame.live):  # a camera has no other end, but a file was left unfinished
+        raise Exit(_KILLED_BY_SIGNAL + signals.received)
+
+
+def _check_outputs(source: int | str | Path, save: Path | None) -> None:
+    if holds_keypoints(source):
+        raise InputError("--show, --save and --save-false need pictures, and a keypoint file has none. Leave them out.")
+    if save and save.exists():
+        raise InputError(f"--save needs the name of a new .mp4 file, and {save} exists.")
+    if save and save.suffix.lower() != ".mp4":
+        raise InputError(f"--save needs the name of a new .mp4 file, and {save} is not one.")

@@ -33,7 +33,12 @@ VIDEO_SUFFIXES = frozenset(
         "3gp",
         "ogv",
         "h264",
+        "264",
+        "h265",
+        "265",
+        "hevc",
         "mjpeg",
+        "mjpg",
     ]
 )
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")

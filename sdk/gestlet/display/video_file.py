@@ -13,11 +13,19 @@ from gestlet.atomic import staged
 
 _TICKS_PER_S = 90_000
 
+# Written in pieces of a second, each of which plays; on closing, they become an ordinary MP4 file.
+_IN_PIECES = {"movflags": "hybrid_fragmented", "frag_duration": "1000000", "flush_packets": "1"}
+
 
 @contextmanager
-def video_writer(path: Path, quality: int = 20) -> Iterator[Callable[[Array, float], None]]:
-    """Yield a function that takes an RGB picture and its time. Lower `quality` is better (x264's CRF)."""
-    with av.open(f"file:{path}", "w", format="mp4") as container:
+def video_writer(
+    path: Path, quality: int = 20, *, always_playable: bool = False
+) -> Iterator[Callable[[Array, float], None]]:
+    """Yield a function that takes an RGB picture and its time.
+
+    Lower `quality` is better (x264's CRF). A file that is `always_playable` outlives a killed process or a full disk.
+    """
+    with av.open(f"file:{path}", "w", format="mp4", options=_IN_PIECES if always_playable else {}) as container:
         stream = container.add_stream("libx264", 30, options={"crf": str(quality), "preset": "veryfast", "bf": "0"})
         stream.pix_fmt = "yuv420p"
         stream.codec_context.time_base = time_base = Fraction(1, _TICKS_PER_S)

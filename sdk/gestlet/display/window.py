@@ -8,6 +8,8 @@ from gestlet.errors import InputError, require
 
 QUIT = "q"
 
+_ESCAPE = 27
+
 
 def has_screen() -> bool:
     """On Linux, opening a window without a display would abort the process."""
@@ -28,9 +30,16 @@ class Window:
         cv2 = self._cv2
         cv2.imshow(self._title, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
         key = cv2.waitKey(1)
-        if key == 27 or cv2.getWindowProperty(self._title, cv2.WND_PROP_VISIBLE) == 0:
+        if key == _ESCAPE or self._is_closed():
             return QUIT
         return chr(key).lower() if 0 < key < 128 else ""
+
+    def _is_closed(self) -> bool:
+        if (
+            sys.platform == "darwin"
+        ):  # there, OpenCV's windows cannot be closed, and one that is not visible is minimised
+            return False
+        return bool(self._cv2.getWindowProperty(self._title, self._cv2.WND_PROP_VISIBLE) == 0)
 
     def close(self) -> None:
         self._cv2.destroyAllWindows()

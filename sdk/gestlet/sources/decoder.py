@@ -1,91 +1,104 @@
-"""Video files and network streams, through PyAV."""
+"""Opens and decodes video with PyAV, for files and network streams alike."""
 
 import functools
-import re
-from collections.abc import Generator
-from pathlib import Path
-from typing import cast
+import math
+from typing import Any, cast
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from gestlet.arrays import Array
+from gestlet.clock import Seconds
 from gestlet.errors import InputError
 from gestlet.pixels import Layout
-from gestlet.sources.frame import Frame
-from gestlet.sources.newest import STALL_S, newest
+from gestlet.sources.frame import RGB, Frame
 
 MAX_PIXELS = 8192 * 8192
 
-_LAYOUTS = [Layout(rotation=rotation) for rotation in (0, 90, 180, 270)]
 _LUMA_FIRST = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12")
+_USUAL_RATE = 25  # what FFmpeg and video players assume
+
+# Before version 19, PyAV refuses a file whose title is not UTF-8 unless told otherwise. From 19, it has no such option.
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
-def file(path: Path) -> Generator[Frame, None, None]:
-    if not path.is_file():
-        raise InputError(f"{path} is {'not a file' if path.exists() else 'missing'}. Check the path.")
-    # Without the whitelist, a playlist that poses as a clip could make FFmpeg fetch addresses.
-    yield from _decode(_open(f"file:{path}", str(path), {"protocol_whitelist": "file"}), str(path))
+class UnreadableError(InputError):
+    def __init__(self, name: str, reason: str | None) -> None:
+        super().__init__(f"{name} cannot be read as video ({reason}). Check that it plays, or replace it.")
+        self.reason = reason
 
 
-def url(address: str) -> Generator[Frame, None, None]:
-    name = re.sub(r"//[^/]*@", "//", address).partition("?")[0]  # passwords and tokens stay out of messages
-    container = _open(address, name, {})
-    yield from _decode(container, name) if container.duration else newest(_decode(container, name), name)
+def open_container(location: str, options: dict[str, str], timeout_s: float | None = None) -> InputContainer:
+    return av.open(location, "r", options=options, timeout=timeout_s, **_ANY_METADATA)
 
 
-def _open(address: str, name: str, options: dict[str, str]) -> InputContainer:
-    try:
-        return av.open(address, options=options, timeout=STALL_S, metadata_errors="replace")
-    except av.FFmpegError as error:
-        raise _unreadable(name, error.strerror) from None
+class Decoder:
+    """Turns the packets of a container's video stream into frames."""
 
-
-def _unreadable(name: str, reason: str | None) -> InputError:
-    return InputError(f"{name} cannot be read as video ({reason}). Check that it plays, or replace it.")
-
-
-def _decode(container: InputContainer, name: str) -> Generator[Frame, None, None]:
-    with container:
+    def __init__(self, container: InputContainer, name: str, *, live: bool) -> None:
         stream = container.streams.best("video")
         if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
-            raise _unreadable(name, "it has no video stream")
-        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-        stream.thread_type = "AUTO" if container.duration else "SLICE"  # frame threads would delay a live stream
-        aspect, period_s = float(stream.sample_aspect_ratio or 1), 1 / float(stream.guessed_rate or 30)
-        reformatter = VideoReformatter()
-        origin_s, time_s, reached_s = None, -period_s, 0.0
+            raise UnreadableError(name, "it has no video stream")
+        self.stream = stream
+        self.period_s = 1 / float(stream.guessed_rate or _USUAL_RATE)
+        self.holds_jpegs = stream.codec_context.name == "mjpeg"
+        options = {"max_pixels": str(MAX_PIXELS)}
+        if self.holds_jpegs:
+            options["err_detect"] = "explode"  # or a cut JPEG would pass, with junk for its lower part
+        stream.codec_context.options = options
+        stream.thread_type = "SLICE" if live else "AUTO"  # frame threads would delay a live stream
+        self._aspect = float(stream.sample_aspect_ratio or 1)
+        self._reformatter = VideoReformatter()
+
+    def decode(self, packet: Any) -> list[av.VideoFrame]:
+        """The pictures that `packet` completes. A broken JPEG is skipped, as no other frame depends on it."""
         try:
-            for packet in container.demux():
-                if packet.pts is not None and packet.time_base:
-                    reached_s = max(reached_s, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-                if packet.stream is not stream:
-                    continue
-                for picture in stream.decode(packet):
-                    origin_s = (picture.time or 0.0) if origin_s is None else origin_s
-                    time_s = time_s + period_s if picture.pts is None else picture.time - origin_s
-                    layout = _LAYOUTS[round(-picture.rotation / 90) % 4]
-                    plain = aspect == 1 and picture.format.name in _LUMA_FIRST
-                    luma = functools.partial(_luma, picture, layout.rotation) if plain else None
-                    yield Frame(time_s, functools.partial(_rgb, picture, aspect, reformatter), layout, luma)
-        except av.FFmpegError as error:
-            raise _unreadable(name, f"{error.strerror}, at {max(time_s, 0):.1f} s") from None
-        if origin_s is None:
-            raise _unreadable(name, "it has no frames")
-        promised_s = (container.duration or 0) / av.time_base
-        if 0 < reached_s < promised_s * 0.95 - 0.25:
-            raise _unreadable(name, f"it is cut off after {reached_s:.1f} of {promised_s:.1f} s")
+            return self.stream.decode(packet)
+        except av.FFmpegError:
+            if self.holds_jpegs:
+                return []
+            raise
+
+    def frame(self, picture: av.VideoFrame, time_s: float) -> Frame:
+        layout = _displayed(picture)
+        rgb = functools.partial(self._rgb, picture)
+        if self._aspect == 1 and picture.format.name in _LUMA_FIRST:
+            return Frame(Seconds(time_s), rgb, layout, functools.partial(_luma, picture, layout))
+        return Frame(Seconds(time_s), rgb, layout)
+
+    def _rgb(self, picture: av.VideoFrame) -> Array:
+        width = round(picture.width * min(max(self._aspect, 0.25), 4))  # beyond these, the tag is wrong
+        return self._reformatter.reformat(picture, width, picture.height, "rgb24", threads=1).to_ndarray()
 
 
-def _luma(picture: av.VideoFrame, rotation: int) -> tuple[Array, Layout]:
+def _displayed(picture: av.VideoFrame) -> Layout:
+    """The turn and the flip that the picture's display matrix asks of a player."""
+    # `picture.side_data` would tie the picture into a reference cycle, and so keep it in memory for long.
+    matrix = SideDataContainer(picture).get("DISPLAYMATRIX")
+    return RGB if matrix is None else _matrix_layout(bytes(cast(bytes, matrix)))
+
+
+@functools.lru_cache(maxsize=8)
+def _matrix_layout(matrix: bytes) -> Layout:
+    """The matrix sends the point (x, y) to (a·x + c·y, b·x + d·y), with y down."""
+    a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()
+    mirrored = a * d < b * c
+    if mirrored:
+        a = -a  # what is left is a plain turn
+    quarter_turns = round(math.atan2(b, a) / (math.pi / 2))
+    return Layout(rotation=90 * (quarter_turns % 4), mirrored=mirrored)
+
+
+def _luma(picture: av.VideoFrame, displayed: Layout) -> tuple[Array, Layout]:
     plane = picture.planes[0]
     rows = np.frombuffer(cast(bytes, plane), np.uint8).reshape(picture.height, plane.line_size)
-    layout = Layout(pixel_format="luma", rotation=rotation, full_range=picture.color_range == ColorRange.JPEG)
+    layout = Layout(
+        pixel_format="luma",
+        rotation=displayed.rotation,
+        mirrored=displayed.mirrored,
+        full_range=picture.color_range == ColorRange.JPEG,
+    )
     return rows[:, : picture.width], layout
-
-
-def _rgb(picture: av.VideoFrame, aspect: float, reformatter: VideoReformatter) -> Array:
-    width = round(picture.width * min(max(aspect, 0.25), 4))
-    return reformatter.reformat(picture, width, picture.height, "rgb24", threads=1).to_ndarray()

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import cached_property
 
-import numpy as np
-
 from gestlet.arrays import Array
 from gestlet.inputs import Input, VideoInput
 from gestlet.pixels import Layout
@@ -22,7 +20,12 @@ class Frame:
         layout: Layout = RGB,
         luma: Callable[[], tuple[Array, Layout]] | None = None,
     ) -> None:
-        self.time_s, self.layout, self._convert, self._luma = time_s, layout, convert, luma
+        self.time_s = time_s
+        self.layout = layout
+        self.live = False
+        """Whether the frame comes from a camera or a live stream, and not from a file."""
+        self._convert = convert
+        self._luma = luma
 
     def cheapest(self, spec: Input) -> tuple[Array, Layout]:
         """The stored picture, with no more converted than `spec` reads: a decoder has the luma as it is."""
@@ -32,10 +35,10 @@ class Frame:
 
     @cached_property
     def stored(self) -> Array:
-        """The picture before `layout.rotation` turns it upright."""
+        """The picture before `layout` turns and mirrors it."""
         return self._convert()
 
     @cached_property
     def pixels(self) -> Array:
         """The upright picture: uint8 RGB [H, W, 3]."""
-        return np.ascontiguousarray(np.rot90(self.stored, -self.layout.rotation // 90))
+        return self.layout.upright(self.stored)

@@ -67,8 +67,8 @@ class LiveActivity : Activity(), TextureView.SurfaceTextureListener {
     private fun start() {
         val texture = preview.surfaceTexture
         if (!resumed || texture == null || stop != null || !mayFilm()) return
-        // The preview is a mirror; read the frames as one too, so that `left` is the user's own left.
-        val recognizer = Recognizer.load(assets, BUNDLE, Options(mirrored = true))
+        // The starter names directions as a mirror shows them. A bundle of your own reads the camera as it is.
+        val recognizer = Recognizer.load(assets, BUNDLE, Options(mirrored = BUNDLE == "starter.gestlet"))
         var events = listOf<String>()
         fun show(text: String) = runOnUiThread { status.text = text }
         val camera = FrontCamera(this, texture, onFailure = ::show, onFrame = { image, rotation ->

@@ -10,6 +10,7 @@ class Clock(private val intervalS: Double) {
     private var ticks = 0L
     private var jumps = 0
     private var stalls = 0
+    private var counted = 0
 
     /** Whether the last frame started a new stream. */
     var fresh = false
@@ -23,6 +24,7 @@ class Clock(private val intervalS: Double) {
     fun advance(timeS: Double): Int {
         if (!timeS.isFinite()) throw GestletException("timeS must be a finite number of seconds, got $timeS.")
         val spacing = timeS - lastS
+        counted = if (spacing == 1.0) counted + 1 else 0
         fresh = !(abs(spacing) <= MAX_GAP_S)
         if (fresh) {
             jumps = if (spacing > 0) jumps + 1 else 0
@@ -41,6 +43,7 @@ class Clock(private val intervalS: Double) {
         lastS = timeS
         jumps = 0
         stalls = 0
+        if (counted >= MAX_COUNTED) throw GestletException("timeS looks like a frame counter. Pass seconds.")
         val before = ticks
         ticks = floor((timeS - originS) / intervalS + EARLY).toLong() + 1
         return (ticks - before).toInt()
@@ -51,5 +54,6 @@ class Clock(private val intervalS: Double) {
         const val EARLY = 0.25
         const val MAX_JUMPS = 8
         const val MAX_STALLS = 300
+        const val MAX_COUNTED = 8
     }
 }

@@ -14,12 +14,12 @@ import torch
 from gestlet import checks
 from gestlet.bundle import MANIFEST, Bundle, sha256
 from gestlet.engines import BACKENDS
-from gestlet.errors import BundleError, InputError
+from gestlet.errors import BundleError, InputError, MissingExtraError
 from gestlet.manifest import Format, Manifest
 from gestlet.progress import Progress
 from gestlet.version import __version__
 from gestlet_export.choose import Candidate, Chooser
-from gestlet_export.formats import load_format
+from gestlet_export.formats import load_format, unwritable_formats
 from gestlet_export.job import Job
 from gestlet_export.quiet import quiet
 from gestlet_export.replacing import BUNDLE, check_target, replacing
@@ -50,7 +50,10 @@ def export_bundle(
     precision: str = "auto",
     progress: Progress | None = None,
 ) -> list[Row]:
-    """Add `formats` to the bundle `target`, or replace them. Its other formats stay if they have the same weights."""
+    """Add `formats` to the bundle `target`, or replace them. Its other formats stay if they have the same weights.
+
+    If this machine lacks the tools for some format, the rest are written, and then MissingExtraError says why.
+    """
     progress = progress or Progress()
     check_request(formats, precision)
     check_target(target, BUNDLE)
@@ -58,7 +61,11 @@ def export_bundle(
         if reason := job.unsupported.get(name.partition("-")[0]):
             others = ",".join(other for other in BACKENDS if other not in job.unsupported)
             raise InputError(f"{job.description.model} cannot be exported to {name}: {reason}. Use --to {others}.")
-    formats = list(dict.fromkeys(formats))
+    unwritable = unwritable_formats(formats)
+    why_not = " ".join(f"{name} cannot be written here. {cause}" for name, cause in unwritable.items())
+    formats = [name for name in dict.fromkeys(formats) if name not in unwritable]
+    if not formats:
+        raise MissingExtraError(why_not)
     with tempfile.TemporaryDirectory() as scratch:
         chooser, chosen = None, []
         for name in progress.track(formats, "Exporting", len(formats)):
@@ -69,6 +76,8 @@ def export_bundle(
             progress.note("The float model fires no event on the stream that export checks on, so none was compared.")
         with replacing(target, BUNDLE) as folder:
             _assemble(job, chosen, target, folder, progress)
+    if unwritable:
+        raise MissingExtraError(f"Wrote {', '.join(formats)} to {target}, but {why_not}")
     bundle = Bundle.open(target)
     measured = (
         "format",

@@ -1,7 +1,21 @@
 """The errors that a user can cause and mend."""
 
 import importlib
+import re
 from types import ModuleType
+
+# How Linux's loader says that a system library is not installed.
+_MISSING_LIBRARY = re.compile(r"(?P<name>lib[\w.+-]+): cannot open shared object file")
+
+# The system libraries that OpenCV and MediaPipe load, and that servers and containers often lack.
+_DEBIAN_PACKAGES = {
+    "libGL.so.1": "libgl1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libgthread-2.0.so.0": "libglib2.0-0",
+    "libxcb.so.1": "libxcb1",
+    "libEGL.so.1": "libegl1",
+    "libGLESv2.so.2": "libgles2",
+}
 
 
 class GestletError(Exception):
@@ -21,10 +35,29 @@ class MissingExtraError(GestletError, ImportError):
 
 
 def require(module: str, extra: str) -> ModuleType:
-    """Import `module`, or say which extra brings it."""
+    """Import `module`, or say what is missing: the extra that brings it, or a system library."""
     try:
         return importlib.import_module(module)
-    except ImportError as error:
+    except MissingExtraError:
+        raise  # `module` required another in its turn, and the message is complete
+    except ModuleNotFoundError as error:
         raise MissingExtraError(
             f'This needs Gestlet\'s [{extra}] extra ({error}). In a Gestlet checkout, run: pip install ".[{extra}]"'
         ) from error
+    except (ImportError, OSError) as error:  # a library loaded through ctypes fails with OSError
+        raise MissingExtraError(_why_not_loaded(error, extra)) from error
+
+
+def _why_not_loaded(error: Exception, extra: str) -> str:
+    """The message for a package that is installed and yet cannot be imported."""
+    missing = _MISSING_LIBRARY.search(str(error))
+    if not missing:
+        return (
+            f"A package of Gestlet's [{extra}] extra is installed, but cannot be loaded ({error}). "
+            "Install Gestlet again in a new virtual environment."
+        )
+    library = missing["name"]
+    cause = f"This needs the system library {library}, which is not installed."
+    if library not in _DEBIAN_PACKAGES:
+        return f"{cause} Install it with your system's package manager."
+    return f"{cause} On Debian, Ubuntu or Raspberry Pi OS, run: sudo apt install {_DEBIAN_PACKAGES[library]}"

@@ -62,7 +62,10 @@ def benchmark_over_ssh(
 def _requirements(tracker: bool) -> list[str]:
     """The base package's, and those of [keypoints] if a tracker is to be timed."""
     parts = [requirement.partition(";") for requirement in metadata.requires("gestlet") or []]
-    return [name.strip() for name, _, marker in parts if not marker or (tracker and "keypoints" in marker)]
+    wanted_markers = {""}
+    if tracker:
+        wanted_markers.add("extra == 'keypoints'")  # and nothing more, which leaves out a bound meant for macOS
+    return [name.strip() for name, _, marker in parts if marker.strip() in wanted_markers]
 
 
 def _archive(bundle: Bundle, request: dict[str, object], video: Path | None) -> bytes:

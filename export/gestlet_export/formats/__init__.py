@@ -1,6 +1,6 @@
 """Pass 4: lower a graph to each format. A format's tools are imported only when it is asked for."""
 
-import importlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -10,8 +10,11 @@ from torch.export import ExportedProgram
 from torch.fx import GraphModule
 
 from gestlet.engines import Engine
+from gestlet.engines.coreml import require_coremltools
+from gestlet.errors import MissingExtraError, require
 from gestlet.manifest import Description
 from gestlet_export.capture import example_inputs
+from gestlet_export.quiet import quiet
 
 
 class Format(Protocol):
@@ -30,8 +33,23 @@ class Format(Protocol):
 
 
 def load_format(name: str) -> Format:
-    module: Format = importlib.import_module(f"gestlet_export.formats.{name.replace('-', '_')}")
+    """Import a format's module. Raises MissingExtraError, with the cause, if this machine cannot write the format."""
+    if name.endswith("coreml"):
+        require_coremltools()
+    module: Format = require(f"gestlet_export.formats.{name.replace('-', '_')}", "train")
     return module
+
+
+def unwritable_formats(names: Sequence[str]) -> dict[str, MissingExtraError]:
+    """Those of `names` that this machine cannot write, each with the cause."""
+    causes = {}
+    for name in names:
+        try:
+            with quiet():
+                load_format(name)
+        except MissingExtraError as cause:
+            causes[name] = cause
+    return causes
 
 
 class _Entry(nn.Module):

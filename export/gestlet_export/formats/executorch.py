@@ -1,6 +1,8 @@
 """ExecuTorch, with the XNNPACK delegate."""
 
+import os
 from collections.abc import Sequence
+from importlib import resources
 from pathlib import Path
 
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
@@ -23,6 +25,7 @@ def lower(
     graph: GraphModule, description: Description, precision: str, path: Path, first: Sequence[object] = ()
 ) -> None:
     """`first` holds partitioners that take their pick before XNNPACK's."""
+    _point_to_flatc()
     edge = to_edge_transform_and_lower(
         program(graph, description),
         partitioner=[*first, XnnpackPartitioner()],
@@ -33,3 +36,10 @@ def lower(
 
 def runner(path: Path) -> tuple[Engine, str, bool]:
     return runtime.load(path), f"run on {runtime.version()}", True
+
+
+def _point_to_flatc() -> None:
+    """ExecuTorch looks for its own compiler as `flatc`, and so misses the `flatc.exe` that it ships for Windows."""
+    compiler = resources.files("executorch.data.bin") / "flatc.exe"
+    if compiler.is_file():
+        os.environ.setdefault("FLATC_EXECUTABLE", str(compiler))

@@ -85,6 +85,13 @@ def _with_input_range(model_bytes: bytes, schema_source: bytes) -> bytes:
     return _packed(model, b"TFL3")
 
 
+def _member(name: str) -> zipfile.ZipInfo:
+    """With no date, and marked as made on Unix, so that the files are the same on every system and day."""
+    member = zipfile.ZipInfo(name)
+    member.create_system = 3
+    return member
+
+
 def main(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as downloads:
         files = _download(Path(downloads))
@@ -95,8 +102,8 @@ def main(folder: Path) -> None:
     }
     for name, (part, detector, landmarks) in tasks.items():
         with staged(folder / name) as path, zipfile.ZipFile(path, "w") as task:
-            task.writestr(zipfile.ZipInfo(f"{part}_detector.tflite"), detector)
-            task.writestr(zipfile.ZipInfo(f"{part}_landmarks_detector.tflite"), landmarks)
+            task.writestr(_member(f"{part}_detector.tflite"), detector)
+            task.writestr(_member(f"{part}_landmarks_detector.tflite"), landmarks)
 
 
 if __name__ == "__main__":

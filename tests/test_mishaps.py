@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,7 +42,7 @@ def test_a_full_disk_while_caching_leaves_nothing_half_written(few_clips, tmp_pa
     monkeypatch.setenv("GESTLET_CACHE", str(tmp_path / "cache"))
     with room_for(200_000):
         assert "Free some space" in refusal("train", few_clips, "-o", tmp_path / "x.gestlet")
-    assert contents(tmp_path) == {}
+    assert contents(tmp_path) == {Path("cache/running/turn.lock"): b""}
     assert len(load_material(list_dataset(few_clips), Settings(), Progress()).takes) == 6
 
 

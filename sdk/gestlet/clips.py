@@ -46,7 +46,9 @@ class Clip:
 
     def active_span(self) -> tuple[float, float]:
         """When the movement starts and ends, leaving out pauses before and after."""
-        times_s = np.arange(0, self.duration_s + 2 * activity.STEP_S, activity.STEP_S)
+        # Past the limit for a clip, the frames are taken further apart, so that memory does not grow with the time.
+        step_s = activity.STEP_S * max(1, self.duration_s / MAX_CLIP_S)
+        times_s = np.arange(0, self.duration_s + 2 * step_s, step_s)
         frames = (self.data[:, ::3, ::3] if self.is_video else self.data)[self.nearest(times_s)]
         change = activity.picture_change(frames) if self.is_video else activity.point_change(frames)
         if not (found := activity.changing(change)):

@@ -31,13 +31,24 @@ def conform(points: Any, joints: Sequence[str] | None, spec: KeypointInput) -> A
         raise InputError(f"There are {count} points but {len(joints)} joint names.")
     for layout in (wanted, KINECT_20, MEDIAPIPE_33) if wanted.joints == BODY.joints else (wanted,):
         if len(layout) == count and (joints is None or tuple(joints) == layout.joints):
-            given = np.where(given.any((-2, -1), keepdims=True), given, np.nan)  # how many trackers say "nobody"
-            return (given if layout is wanted else to_body(given, layout))[..., : spec.axes]
+            return _converted(given, layout, spec)
     theirs = f"{count} joints" if joints is None else ", ".join(joints)
     raise InputError(
         f"The keypoints have {theirs}, but the model reads {len(wanted)} in this order: {', '.join(wanted.joints)}. "
         "Reorder the points, or train on keypoints of this layout."
     )
+
+
+def _converted(given: Array, layout: Skeleton, spec: KeypointInput) -> Array:
+    """Makes one copy only, since `given` may be hours of a recording."""
+    try:
+        points = given[..., : spec.axes].copy() if layout is spec.skeleton else to_body(given[..., : spec.axes], layout)
+        np.copyto(points, np.nan, where=~given.any((-2, -1), keepdims=True))  # many trackers say "nobody" with zeros
+    except MemoryError as error:
+        raise InputError(
+            f"There is not enough memory for {given.nbytes >> 20} MB of keypoints. Split them into shorter recordings."
+        ) from error
+    return points
 
 
 def standard(skeleton: Skeleton) -> Skeleton:

@@ -115,8 +115,14 @@ BODY_SOURCES: dict[tuple[str, ...], list[list[int]]] = {
 
 # Every mean has 1 to 4 terms, so repeating them to 12 keeps it and makes the table square.
 _TO_BODY = {joints: np.array([group * (12 // len(group)) for group in table]) for joints, table in BODY_SOURCES.items()}
+_FRAMES_AT_ONCE = 1024  # the table makes a frame ten times as large, which a long recording cannot afford at once
 
 
 def to_body(points: Array, source: Skeleton) -> Array:
     """Map points [..., J, D] of `source` onto the 25 joints. A joint is missing if any of its points is."""
-    return np.asarray(points[..., _TO_BODY[source.joints], :].mean(-2, dtype=np.float64), np.float32)
+    frames = points.reshape(-1, *points.shape[-2:])
+    body = np.empty((len(frames), len(BODY), points.shape[-1]), np.float32)
+    for first in range(0, len(frames), _FRAMES_AT_ONCE):
+        part = slice(first, first + _FRAMES_AT_ONCE)
+        body[part] = frames[part, _TO_BODY[source.joints]].mean(-2, dtype=np.float64)
+    return body.reshape(*points.shape[:-2], *body.shape[1:])

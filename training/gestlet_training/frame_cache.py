@@ -18,6 +18,7 @@ from gestlet.inputs import Input, VideoInput
 from gestlet.reading import check_trimmed, read_video
 from gestlet.resize import fitted
 from gestlet.tracking import Tracker
+from gestlet_training.cache_limit import mark_used
 
 _VERSION = 2  # raise it when the resize, the flow or the tracker changes
 
@@ -37,7 +38,9 @@ class CachedClip:
 
 
 def _entry(key: str) -> Path:
-    return cache_folder("clips") / f"{hashlib.sha256(f'{_VERSION} {key}'.encode()).hexdigest()[:32]}.bin"
+    path = cache_folder("clips") / f"{hashlib.sha256(f'{_VERSION} {key}'.encode()).hexdigest()[:32]}.bin"
+    mark_used(path)
+    return path
 
 
 def cached_flow(clip: Clip, key: str, interval_s: float) -> CachedClip:

@@ -133,6 +133,7 @@ def _read_all(
         except InputError as error:
             return error
 
+    tracker()  # the first one filters stderr for a moment, which is best done before a progress bar is drawn there
     # Keypoint files are read in Python, where threads only get in each other's way.
     pool = ThreadPoolExecutor(1 if all(item.holds_keypoints for item in items) else min(os.cpu_count() or 1, 8))
     try:
@@ -149,7 +150,7 @@ def _read(item: Item, spec: Input, settings: Settings, tracker: Tracker | None, 
     picture, reopen = None, None
     if item.holds_keypoints:
         clip = points_clip(item.keypoints(settings.bare), spec, item.path)
-        digest = hashlib.sha256(clip.data.tobytes() + clip.times_s.tobytes()).hexdigest()
+        digest = _digest(clip)
     else:
         if not item.path.is_file():
             raise InputError(f"{item.path} is a broken link or not a file. Replace or remove it.")
@@ -175,6 +176,12 @@ def _read(item: Item, spec: Input, settings: Settings, tracker: Tracker | None, 
         spans=spans,
         picture=picture,
     )
+
+
+def _digest(clip: Clip) -> str:
+    digest = hashlib.sha256(np.ascontiguousarray(clip.data).data)  # without a copy: a recording may be very long
+    digest.update(clip.times_s.tobytes())
+    return digest.hexdigest()
 
 
 def _usable(takes: list[Take], progress: Progress) -> list[Take]:

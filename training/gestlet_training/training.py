@@ -25,6 +25,7 @@ from gestlet_export.bundling import Row, export_bundle
 from gestlet_export.leftovers import sweep
 from gestlet_export.replacing import BUNDLE, CHECKPOINT, check_target
 from gestlet_training import samples
+from gestlet_training.cache_limit import cache_in_use, mark_used, trim_cache
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.design import clip_fit
 from gestlet_training.distilling import check_teacher, taught
@@ -60,6 +61,7 @@ class Trained:
     formats: list[Row]
 
 
+@cache_in_use()
 def train(items: list[Item], bundle: Path, settings: Settings, progress: Progress | None = None) -> Trained | None:
     """Train on `items`, as `list_dataset` gives them. Run again after an interruption, it resumes.
 
@@ -96,6 +98,8 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
     description = replace(description, state_size=network.state_size)
     schedule = Schedule.of(RECIPES[model], material.takes, settings)
     resume_file = _resume_file(material, settings, network)
+    mark_used(resume_file)
+    trim_cache()  # now too, since a training that is interrupted never reaches the end
     fitted = fit(
         network,
         description,

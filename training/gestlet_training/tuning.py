@@ -14,6 +14,7 @@ from gestlet.progress import Progress
 from gestlet.spans import NONE
 from gestlet_benchmarks import footage
 from gestlet_benchmarks.cost import bundle_input, push_cost
+from gestlet_training.cache_limit import cache_in_use
 from gestlet_training.design import MODELS, video_input
 from gestlet_training.planning import COVERING, plan_for, span_s
 from gestlet_training.settings import Settings, from_values
@@ -36,6 +37,7 @@ class Trial:
         return [" ".join(f"{name}={value}" for name, value in self.settings.items()), *figures, self.skipped]
 
 
+@cache_in_use()
 def search(
     items: list[Item],
     inputs: Sequence[str],

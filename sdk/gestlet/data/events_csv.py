@@ -1,9 +1,10 @@
 """Reads events.csv, as people type it and as spreadsheets save it."""
 
 import csv
-import io
+import itertools
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,12 @@ from gestlet.spans import NONE, Span
 
 COLUMNS = ("file", "label", "start_s", "end_s")
 MAX_BYTES = 32 << 20
+MAX_LINES = 500_000
+"""A row takes about 400 bytes of memory, however short it is."""
+MAX_LINE_LENGTH = 100_000
+"""Each comma makes a cell, which takes many times its one byte."""
+
+_TITLE_LINES = 20  # the header must be among these
 
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?\+?(\d+\.?\d*(?:e[+-]?\d{1,2})?|\.\d+) ?s?", re.IGNORECASE)
 # Thousands are grouped beyond doubt where another mark gives the decimals, or where the mark is a space.
@@ -37,17 +44,36 @@ def read_events(path: Path) -> list[Row]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB. Split the recordings over several folders.")
     try:
-        lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
-        header_line, delimiter, names = _find_header(lines, path)
-        reader = csv.reader(lines[header_line:], delimiter=delimiter, skipinitialspace=True)
-        table = [(header_line + reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        _check_lines(path)
+        return list(_rows(path))
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f'{path} is not UTF-8 text ({error}). Save it as "CSV UTF-8".') from error
-    return [
-        _row(cells, names, delimiter, f"{path}, line {line}")
-        for line, cells in table
-        if any(cells) and cells != ["```"] and _names(cells) != names
-    ]
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8-sig") as file:
+        yield from file
+
+
+def _check_lines(path: Path) -> None:
+    """A quick pass that keeps nothing. The empty rows with which a spreadsheet may end do not count."""
+    count = 0
+    for number, line in enumerate(_lines(path), 1):
+        if len(line) > MAX_LINE_LENGTH:
+            raise InputError(f"{path}, line {number} has over {MAX_LINE_LENGTH:,} characters. Put one event on a line.")
+        if line.strip(",;\t \n"):
+            count += 1
+        if count > MAX_LINES:
+            raise InputError(f"{path} has over {MAX_LINES:,} rows. Split the recordings over several folders.")
+
+
+def _rows(path: Path) -> Iterator[Row]:
+    header_line, delimiter, names = _find_header(list(itertools.islice(_lines(path), _TITLE_LINES)), path)
+    reader = csv.reader(itertools.islice(_lines(path), header_line, None), delimiter=delimiter, skipinitialspace=True)
+    for raw_cells in reader:
+        cells = [cell.strip() for cell in raw_cells]
+        if any(cells) and cells != ["```"] and _names(cells) != names:
+            yield _row(cells, names, delimiter, f"{path}, line {header_line + reader.line_num}")
 
 
 def _names(cells: list[str]) -> list[str]:
@@ -59,7 +85,7 @@ def _names(cells: list[str]) -> list[str]:
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     """The header tells the delimiter. Titles may stand above it."""
-    for number, line in enumerate(lines[:20], 1):
+    for number, line in enumerate(lines, 1):
         for delimiter in ",;\t":
             names = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
             if all(names.count(column) == 1 for column in COLUMNS):

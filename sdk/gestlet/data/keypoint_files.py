@@ -1,5 +1,6 @@
 """Keypoint files: .npz with `points`, `time_s`, `joints` and `parents`, or a bare .npy."""
 
+import functools
 import math
 import zipfile
 import zlib
@@ -12,12 +13,14 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.clock import MAX_GAP_S
 from gestlet.errors import InputError
-from gestlet.skeletons import NAMED, Skeleton
+from gestlet.skeletons import MAX_JOINTS, NAMED, Skeleton
 
 MAX_BYTES = 512 << 20
 """The most that a keypoint file may unpack to."""
 
-_READ_ERRORS = (ValueError, TypeError, OSError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error)
+_READ_ERRORS = (ValueError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error)
+_VALUES_AT_ONCE = 1 << 20  # so that checking a long recording takes little memory beside it
+_shared_skeleton = functools.lru_cache(Skeleton)  # the clips of a data set then hold one, and not one each
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,15 +56,22 @@ def load_arrays(path: Path) -> dict[str, Array]:
         loaded = np.load(path, mmap_mode="r", allow_pickle=False)
         if isinstance(loaded, np.ndarray):
             _check_size(loaded.nbytes)
-            return {"points": np.array(loaded)}
+            del loaded  # the map would take as much address space again
+            return {"points": np.load(path, allow_pickle=False)}
         with loaded:
             _check_size(sum(member.file_size for member in loaded.zip.infolist()))
             return {name: np.asarray(loaded[name]) for name in loaded.files}
+    except MemoryError as error:
+        raise _too_large(str(path)) from error
     except _READ_ERRORS as error:
         reason = "it holds pickled objects or is not a NumPy file" if "pickle" in str(error).lower() else error
         raise InputError(
             f"{path} cannot be read as keypoints ({reason}). Save plain arrays with numpy.savez."
         ) from error
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(f"There is not enough memory to read {name}. Split it into smaller files.")
 
 
 def _check_size(size: int) -> None:
@@ -74,7 +84,10 @@ def read_keypoints(path: Path, bare: BareArrays | None = None) -> KeypointRecord
 
 
 def keypoint_recording(arrays: Mapping[str, Array], name: str, bare: BareArrays | None) -> KeypointRecording:
-    """Check the arrays of one recording. `bare` stands in for its times and skeleton where it has none."""
+    """Check the arrays of one recording. `bare` stands in for its times and skeleton where it has none.
+
+    Points that are float32 are not copied, and those that are not finite become NaN in place.
+    """
     needed = ["points"] if bare else ["points", "time_s", "joints", "parents"]
     if missing := [key for key in needed if key not in arrays]:
         raise InputError(
@@ -82,22 +95,35 @@ def keypoint_recording(arrays: Mapping[str, Array], name: str, bare: BareArrays 
             f"for points alone, name the frame rate (--fps) and the layout (--layout {'|'.join(NAMED)})."
         )
     try:
-        points = arrays["points"].astype(np.float32)
+        points = arrays["points"]
         if points.ndim != 3 or points.shape[2] not in (2, 3) or not len(points):
             raise ValueError(f"points must have the shape [frames, joints, 2 or 3], got {list(points.shape)}")
         if bare and "joints" not in arrays:
             skeleton = NAMED[bare.layout]
         else:
-            joints, parents = arrays["joints"].astype(str).tolist(), arrays["parents"].astype(int).tolist()
-            skeleton = Skeleton(tuple(joints), tuple(parents))
+            skeleton = _skeleton(arrays["joints"], arrays["parents"])
         if len(skeleton) != points.shape[1]:
             raise ValueError(f"it has {points.shape[1]} points a frame, but its layout has {len(skeleton)} joints")
         counted = np.arange(len(points)) / bare.fps if bare and "time_s" not in arrays else arrays["time_s"]
         times_s = _checked_times(counted.astype(np.float64), len(points))
+        points = points.astype(np.float32, copy=False)
+        _blank_incomplete_points(points)
+    except MemoryError as error:
+        raise _too_large(name) from error
     except (ValueError, TypeError, KeyError) as error:
         raise InputError(f"{name} is not a usable keypoint file: {error}.") from error
-    points[~np.isfinite(points).all(2)] = np.nan
     return KeypointRecording(times_s, points, skeleton)
+
+
+def _skeleton(joints: Array, parents: Array) -> Skeleton:
+    if max(joints.size, parents.size) > MAX_JOINTS:  # before each becomes a Python object
+        raise ValueError(f"need 1 to {MAX_JOINTS} joints with one parent each, got {joints.size} and {parents.size}")
+    return _shared_skeleton(tuple(joints.astype(str).tolist()), tuple(parents.astype(int).tolist()))
+
+
+def _blank_incomplete_points(points: Array) -> None:
+    for part in np.array_split(points, math.ceil(points.size / _VALUES_AT_ONCE)):
+        part[~np.isfinite(part).all(2)] = np.nan
 
 
 def _checked_times(times_s: Array, count: int) -> Array:

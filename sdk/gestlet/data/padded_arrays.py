@@ -9,6 +9,9 @@ from gestlet.data.events_csv import clean_label
 from gestlet.data.keypoint_files import BareArrays, KeypointRecording, keypoint_recording, load_arrays
 from gestlet.errors import InputError
 
+MAX_CLIPS = 200_000
+"""Each clip costs about a kilobyte, however short it is."""
+
 _DEFAULT = BareArrays(layout="body25", fps=30)
 
 
@@ -21,9 +24,13 @@ def read_padded(path: Path, bare: BareArrays | None) -> Iterator[tuple[str, str,
     if points.ndim != 4 or mask.shape != points.shape[:2] or any(part.shape != points.shape[:1] for part in lists):
         found = ", ".join(f"{name} {list(array.shape)}" for name, array in arrays.items())
         raise InputError(f"{path} must hold points [N, T, J, D], mask [N, T] and labels [N]; it holds {found}.")
+    if len(points) > MAX_CLIPS:
+        raise InputError(f"{path} holds {len(points):,} clips, and the limit is {MAX_CLIPS:,}. Keep fewer of them.")
     bare, skeleton = (bare or _DEFAULT, {name: arrays[name] for name in ("joints", "parents") if name in arrays})
     for row, label in enumerate(labels.astype(str)):
         valid = np.flatnonzero(mask[row])
-        clip = skeleton | {"points": points[row, valid], "time_s": valid / bare.fps}
+        # The valid frames move to the front of their row, so that the clips need no second copy of the data set.
+        points[row, : len(valid)] = points[row, valid]
+        clip = skeleton | {"points": points[row, : len(valid)], "time_s": valid / bare.fps}
         name = f"row {row}" if groups is None else f"{groups[row]}_{row}"
         yield clean_label(label), name, keypoint_recording(clip, f"{path}, row {row},", bare)

@@ -1,10 +1,11 @@
 """Keeps the converters' chatter from the user."""
 
 import contextlib
-import io
 import logging
 import warnings
 from collections.abc import Iterator
+
+from gestlet.muting import muted
 
 
 @contextlib.contextmanager
@@ -12,13 +13,8 @@ def quiet() -> Iterator[None]:
     """Their warnings are about their own internals; what matters to a user is found by verification."""
     before = logging.root.manager.disable
     logging.disable(logging.ERROR)
-    sink = io.StringIO()
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            contextlib.redirect_stdout(sink),
-            contextlib.redirect_stderr(sink),
-        ):
+        with warnings.catch_warnings(action="ignore"), muted():
             yield
     finally:
         logging.disable(before)

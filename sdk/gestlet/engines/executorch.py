@@ -1,5 +1,6 @@
 """ExecuTorch's Python runtime."""
 
+import logging
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.engines import Engine
 from gestlet.errors import BundleError, require
+from gestlet.muting import muted
 
 
 def version() -> str:
@@ -26,14 +28,21 @@ def check_made_with(made_with: str, path: Path) -> None:
         )
 
 
+def _is_for_users(record: logging.LogRecord) -> bool:
+    """Importing ExecuTorch makes torch warn of a deprecated call in torchao, which no user can mend."""
+    return "register_constant()" not in record.getMessage()
+
+
 def load(path: Path) -> Engine:
+    logging.getLogger("torch.utils._pytree").addFilter(_is_for_users)
     runtime = require("executorch.runtime", "train").Runtime.get()
     import torch
 
-    # With more threads a step this small only spins.
-    require("executorch.extension.pybindings.portable_lib", "train")._unsafe_reset_threadpool(1)
-    program = runtime.load_program(path.read_bytes())
-    held = program, program.load_method("forward")  # the method points into the program's memory
+    with muted():  # it logs each file that it reads about the processor
+        # With more threads a step this small only spins.
+        require("executorch.extension.pybindings.portable_lib", "train")._unsafe_reset_threadpool(1)
+        program = runtime.load_program(path.read_bytes())
+        held = program, program.load_method("forward")  # the method points into the program's memory
 
     def run(step: Array, state: Array) -> Sequence[Array]:
         # ExecuTorch silently misreads a tensor that is not contiguous, and reuses its output buffers.

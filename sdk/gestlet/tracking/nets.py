@@ -10,6 +10,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from gestlet.arrays import Array
 from gestlet.errors import GestletError
+from gestlet.tracking.greeting import without_greeting
 from gestlet.tracking.pruning import without_outputs
 
 
@@ -39,7 +40,8 @@ class Net:
     def __init__(self, model: bytes, *, signed: bool = False) -> None:
         """A `signed` model wants its input from -1 to 1, and any other from 0 to 1."""
         self._interpreter = Interpreter(model_content=model, num_threads=1)
-        self._interpreter.allocate_tensors()
+        with without_greeting():
+            self._interpreter.allocate_tensors()
         details = self._interpreter.get_input_details()[0]
         self.size, self._input, self._signed = int(details["shape"][1]), details["index"], signed
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]

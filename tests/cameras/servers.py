@@ -140,7 +140,7 @@ class RtspCamera:
             ):
                 options = {"preset": "ultrafast", "tune": "zerolatency", "g": str(self.scene.rate)}
                 stream = output.add_stream("libx264", self.scene.rate, options=options)
-                stream.width, stream.height = 320, 240
+                stream.codec_context.width, stream.codec_context.height = 320, 240
                 for index, picture in enumerate(self.scene.film()):
                     if self._hung_up.is_set():
                         return

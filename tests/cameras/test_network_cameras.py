@@ -1,10 +1,13 @@
 """`gestlet run` on live cameras that misbehave. These play in real time."""
 
 import contextlib
+import functools
+import http.server
 import itertools
 import json
 import os
 import signal
+import ssl
 import subprocess
 import threading
 import time
@@ -14,6 +17,7 @@ import pytest
 from servers import PASSWORD, HlsCamera, MjpegCamera, RtspCamera, Scene, wait_until
 
 import gestlet
+import made
 from gestlet.clock import MAX_GAP_S
 from gestlet.sources import network
 from gestlet_demo.commands import SAMPLE
@@ -192,15 +196,40 @@ def test_a_wrong_password_is_an_error(sample, tmp_path):
         assert "401" in refusal("run", "starter", camera.address.replace(PASSWORD, "wrong"))
 
 
-def test_https_is_read_with_a_trusted_certificate_and_only_then(sample, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+@pytest.fixture
+def certificate(tmp_path):
+    """One that nobody has signed, with its key beside it."""
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
-    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    secured = {"hlsEncryption": True, "hlsServerKey": str(key), "hlsServerCert": str(certificate)}
+    files = ["-keyout", tmp_path / "key.pem", "-out", tmp_path / "certificate.pem"]
+    subprocess.run([*request.split(), *files], check=True, capture_output=True)
+    return tmp_path / "certificate.pem"
+
+
+def test_hls_over_https_is_read_with_a_trusted_certificate_and_only_then(sample, certificate, tmp_path):
+    secured = {"hlsEncryption": True, "hlsServerKey": str(tmp_path / "key.pem"), "hlsServerCert": str(certificate)}
     with running(HlsCamera, sample, tmp_path, **secured) as camera:
         address = camera.address.replace("http:", "https:").replace("127.0.0.1", "localhost")
         assert "SSL_CERT_FILE" in refusal("run", "starter", address)
         with Run(address, tmp_path, SSL_CERT_FILE=str(certificate)) as run:
+            camera.hang_up()
+            wait_until(lambda: run.count("Reconnecting"))
+            camera.start()
+            wait_until(lambda: run.count("is back"))
             camera.scene.play(sample["left"])
             wait_until(lambda: run.events, 20)
-    assert [event["label"] for event in run.events] == ["left"] and not run.notices
+    assert [event["label"] for event in run.events] == ["left"] and len(run.notices) == 2, run.notices
+
+
+def test_a_file_over_https_is_read_with_a_trusted_certificate_and_only_then(certificate, tmp_path, monkeypatch):
+    made.save_video(tmp_path / "clip.mp4", [(np.zeros((48, 64, 3), np.uint8), index / 30) for index in range(5)])
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, tmp_path / "key.pem")
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"https://localhost:{server.server_port}/clip.mp4"
+        assert "SSL_CERT_FILE" in refusal("run", "starter", address)
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert len(list(gestlet.frames(address))) == 5
+        server.shutdown()

@@ -27,14 +27,15 @@ def video_writer(
     """
     with av.open(f"file:{path}", "w", format="mp4", options=_IN_PIECES if always_playable else {}) as container:
         stream = container.add_stream("libx264", 30, options={"crf": str(quality), "preset": "veryfast", "bf": "0"})
-        stream.pix_fmt = "yuv420p"
-        stream.codec_context.time_base = time_base = Fraction(1, _TICKS_PER_S)
+        encoder = stream.codec_context
+        encoder.pix_fmt = "yuv420p"
+        encoder.time_base = time_base = Fraction(1, _TICKS_PER_S)
         origin_s, last = 0.0, -1
 
         def write(rgb: Array, time_s: float) -> None:
             nonlocal origin_s, last
             if last < 0:
-                stream.height, stream.width, origin_s = rgb.shape[0] // 2 * 2, rgb.shape[1] // 2 * 2, time_s
+                encoder.height, encoder.width, origin_s = rgb.shape[0] // 2 * 2, rgb.shape[1] // 2 * 2, time_s
             frame = av.VideoFrame.from_ndarray(rgb, "rgb24")
             frame.time_base, frame.pts = (time_base, (last := max(round((time_s - origin_s) * _TICKS_PER_S), last + 1)))
             container.mux(stream.encode(frame))

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any, cast
 
 import av
@@ -31,8 +32,10 @@ class UnreadableError(InputError):
         self.reason = reason
 
 
-def open_container(location: str, options: dict[str, str], timeout_s: float | None = None) -> InputContainer:
-    return av.open(location, "r", options=options, timeout=timeout_s, **_ANY_METADATA)
+def open_container(
+    location: str, options: dict[str, str], timeout_s: float | None = None, io_open: Callable[..., Any] | None = None
+) -> InputContainer:
+    return av.open(location, "r", options=options, timeout=timeout_s, io_open=io_open, **_ANY_METADATA)
 
 
 class Decoder:
@@ -49,7 +52,7 @@ class Decoder:
         if self.holds_jpegs:
             options["err_detect"] = "explode"  # or a cut JPEG would pass, with junk for its lower part
         stream.codec_context.options = options
-        stream.thread_type = "SLICE" if live else "AUTO"  # frame threads would delay a live stream
+        stream.codec_context.thread_type = "SLICE" if live else "AUTO"  # frame threads would delay a live stream
         self._aspect = float(stream.sample_aspect_ratio or 1)
         self._reformatter = VideoReformatter()
 

@@ -13,6 +13,7 @@ from av.container import InputContainer
 
 from gestlet.clock import MAX_GAP_S
 from gestlet.errors import InputError
+from gestlet.sources import secure_playlists
 from gestlet.sources.addresses import public_name
 from gestlet.sources.decoder import Decoder, UnreadableError, open_container
 from gestlet.sources.files import UNTIMED_FORMATS, every_frame
@@ -59,18 +60,24 @@ def _connect(address: str) -> InputContainer:
     }
     if certificates := ssl.get_default_verify_paths().cafile:  # PyAV's own FFmpeg does not know where they are
         options["ca_file"] = certificates
+    fetcher = None
+    if address.startswith("https://") and _is_playlist(address):
+        fetcher = secure_playlists.PlaylistFetcher(address, STALL_S)
+        options = secure_playlists.FFMPEG_OPTIONS
     try:
-        return open_container(address, options, _stall_s(address))
+        return open_container(address, options, _stall_s(address), fetcher)
     except av.FFmpegError as error:
         reason = _reason(error)
     raise _ConnectionFailedError(public_name(address), reason)  # out here, so that FFmpeg's error is not attached
 
 
+def _is_playlist(address: str) -> bool:
+    return ".m3u8" in address
+
+
 def _stall_s(address: str) -> float:
     """A playlist is silent for the length of a segment, which may be 10 s, even when all is well."""
-    if ".m3u8" in address or ".mpd" in address:
-        return 2 * STALL_S
-    return STALL_S
+    return 2 * STALL_S if _is_playlist(address) else STALL_S
 
 
 def _reason(error: av.FFmpegError) -> str | None:

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import made
-from gestlet.bundle import beside
+from gestlet.data.dataset import list_dataset
 from gestlet.inputs import KeypointInput
 from gestlet.progress import Progress
 from gestlet.skeletons import HAND
@@ -16,7 +16,10 @@ from gestlet_export.bundling import export_bundle
 from gestlet_export.capture import capture
 from gestlet_export.choose import ExportError
 from gestlet_export.events import changed_events
-from gestlet_training.checkpoint import Checkpoint
+from gestlet_training.samples import long_stream
+from gestlet_training.settings import Settings
+from gestlet_training.streams.sampler import Sampler
+from gestlet_training.takes import load_material
 
 PEAKS = [0.95] * 10
 
@@ -102,7 +105,16 @@ def test_export_says_when_there_was_no_event_to_compare(job, tmp_path):
     assert "fires no event" in notes[0]
 
 
-def test_the_default_video_model_keeps_int8_and_its_stream_holds_events(video_training, video_bundle):
+def test_the_default_video_model_keeps_int8_and_its_stream_holds_events(video_training):
     (row,) = video_training["formats"]
     assert row["float_events"] >= 5 and "int8 failed" not in row["reason"]
-    assert len(Checkpoint.load(beside(video_bundle, "checkpoint")).stream) >= 1000
+
+
+def test_even_a_window_models_short_stream_holds_gestures(job, keypoint_data, monkeypatch):
+    material = load_material(list_dataset(keypoint_data)[:3], Settings(), Progress())
+    description = replace(job.description, input=material.spec, clip_fit="stretch")
+    drawn, draw = [], Sampler.draw
+    monkeypatch.setattr(Sampler, "draw", lambda *arguments: drawn.append(draw(*arguments)) or drawn[-1])
+    ticks = long_stream(material.takes, description, np.random.default_rng(0))
+    whole = [stream for stream in drawn if stream.ticks.tobytes() in ticks.tobytes()]
+    assert sum(span.label != "none" for stream in whole for span in stream.spans) >= 3

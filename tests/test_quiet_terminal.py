@@ -17,8 +17,10 @@ WITHOUT_OWN_NOTES = """
 import json, sys
 from gestlet.cli import output
 from gestlet.cli.main import main
+from gestlet_benchmarks import cost
 
 output.note = lambda text: None
+cost._cold_start = lambda *_: {}  # its processes are slow, and their output is captured anyway
 for arguments in json.loads(sys.argv[1]):
     try:
         main([*arguments, "--json"])
@@ -62,11 +64,16 @@ def test_training_prints_only_gestlets_own_lines(data, tmp_path):
     assert_quiet([*common, "--input=hands"], [*common, "--model=hyperframe", *sets(TINY)])
 
 
-def test_exporting_and_running_a_hands_bundle_print_only_gestlets_own_lines(data, tmp_path):
-    checkpoint, bundle, clip = stored_copy("hands.checkpoint", tmp_path), tmp_path / "x.gestlet", STORED / "shapes.mp4"
+def test_exporting_to_each_format_and_running_executorch_print_only_gestlets_own_lines(tmp_path):
+    checkpoint, bundle = STORED / "window.checkpoint", tmp_path / "x.gestlet"
     assert_quiet(["export", checkpoint, "-o", bundle, "--to=onnx,executorch,coreml", "--precision=float"])
+    assert_quiet(["classify", bundle, STORED / "swipes.mp4", "--backend=executorch"], ["inspect", bundle])
+
+
+def test_a_hands_bundle_prints_only_gestlets_own_lines(data, tmp_path):
+    bundle, clip = stored_copy("hands.gestlet", tmp_path), STORED / "shapes.mp4"
     assert_quiet(
-        ["run", bundle, clip, "--backend=executorch"],
+        ["run", bundle, clip],
         ["classify", bundle, clip],
         ["inspect", bundle],
         ["evaluate", bundle, data],

@@ -1,5 +1,6 @@
 """The verbs `evaluate` and `benchmark`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -46,7 +47,8 @@ def evaluate(
     with Recognizer.load(bundle, backend=backend, sensitivity=sensitivity) as recognizer:
         description, path = recognizer.description, recognizer.bundle.path
         report = report or beside(Path(path.name) if path == STARTER else path, "evaluation.html")
-        check_report_path(report, "Name another page with --report.")
+        with suppress(PermissionError):  # another user's report cannot be read; that is said below
+            check_report_path(report, "Name another page with --report.")
         outcomes = evaluation.evaluate(recognizer, list_dataset(data, bare), bare, output.ConsoleProgress())
         summary = evaluation.summary(outcomes, description.labels)
 

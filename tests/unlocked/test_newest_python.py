@@ -54,6 +54,11 @@ def from_git(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def clips(tmp_path_factory):
+    return made.video_folder(tmp_path_factory.mktemp("clips"), people=3, takes=2)
+
+
+@pytest.fixture(scope="module")
 def swipes(tmp_path_factory):
     """A clip of a swipe to the left and one to the right, in a scene that no training sees."""
     stream = made.filmed(made.script(["left", "right"], seed=7, rest_s=1.5), seed=7)
@@ -61,12 +66,12 @@ def swipes(tmp_path_factory):
 
 
 def train(command, clips, folder):
-    (result,) = json_lines(command, "train", clips, "-o", folder / "x.gestlet", "--epochs", 10)
+    (result,) = json_lines(command, "train", clips, "-o", folder / "x.gestlet", "--epochs", 15)
     return Path(result["bundle"]), Path(result["checkpoint"])
 
 
-def test_the_wheel_trains_exports_and_runs(from_wheel, few_clips, swipes, tmp_path):
-    bundle, checkpoint = train(from_wheel, few_clips, tmp_path)
+def test_the_wheel_trains_exports_and_runs(from_wheel, clips, swipes, tmp_path):
+    bundle, checkpoint = train(from_wheel, clips, tmp_path)
     assert fired(from_wheel, bundle, swipes) == ["left", "right"]
 
     # coremltools has no build for this Python. When it gets one, lift its marker in pyproject.toml.
@@ -79,6 +84,6 @@ def test_the_wheel_runs_the_starter(from_wheel):
     assert fired(from_wheel, "starter", SAMPLE) == ["left", "right", "up", "down", "circle"]
 
 
-def test_a_git_url_trains_and_runs(from_git, few_clips, swipes, tmp_path):
-    bundle, _ = train(from_git, few_clips, tmp_path)
+def test_a_git_url_trains_and_runs(from_git, clips, swipes, tmp_path):
+    bundle, _ = train(from_git, clips, tmp_path)
     assert fired(from_git, bundle, swipes) == ["left", "right"]

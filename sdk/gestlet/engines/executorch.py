@@ -1,6 +1,7 @@
 """ExecuTorch's Python runtime."""
 
 import logging
+import warnings
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
@@ -35,7 +36,9 @@ def _is_for_users(record: logging.LogRecord) -> bool:
 
 def load(path: Path) -> Engine:
     logging.getLogger("torch.utils._pytree").addFilter(_is_for_users)
-    runtime = require("executorch.runtime", "train").Runtime.get()
+    # Python 3.12 and later warn of an escape sequence in torchao's source when they compile it.
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+        runtime = require("executorch.runtime", "train").Runtime.get()
     import torch
 
     with muted():  # it logs each file that it reads about the processor

@@ -62,7 +62,7 @@ test-devices: models
 models: .models/pose_landmarker_lite.task
 
 .models/pose_landmarker_lite.task: | .venv/.full
-	$(BIN)/python -m gestlet_benchmarks.peers.task_files .models
+	$(BIN)/python -m figures.peers.task_files .models
 
 # An environment is kept only if its Python is supported and has pip. Otherwise it is made anew.
 .venv/pyvenv.cfg .venv-mediapipe/pyvenv.cfg: always

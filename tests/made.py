@@ -5,19 +5,19 @@ import torch
 
 from gestlet.clips import Clip
 from gestlet.clock import Timing
-from gestlet.display.video_file import video_writer
 from gestlet.inputs import KeypointInput, Tracking
 from gestlet.manifest import Description
+from gestlet.outputs.video_file import video_writer
 from gestlet.skeletons import BODY
 from gestlet.tracking.model_files import fetch_model, needed_models
 from gestlet_export.bundling import export_bundle
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.design import SWITCHES, Design
+from gestlet_training.fit.validation import usual_trigger
 from gestlet_training.models.blueprint import Blueprint
-from gestlet_training.models.registry import RECIPES
+from gestlet_training.models.design import SWITCHES, Design
+from gestlet_training.models.table import RECIPES
 from gestlet_training.rendering.scenes import film
 from gestlet_training.rendering.scripts import plain_script
-from gestlet_training.validation import usual_trigger
 
 SHAPES = {"left": "left", "right": "right", "circle": "clockwise"}
 

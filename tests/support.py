@@ -14,7 +14,7 @@ import pytest
 from gestlet import Recognizer
 from gestlet.cli.main import main
 from gestlet.data.dataset import list_dataset
-from gestlet.progress import Progress
+from gestlet.outputs.progress import Progress
 
 ROOT = Path(__file__).parents[1]
 RECORDINGS = Path(os.environ.get("GESTLET_RECORDINGS") or ROOT.parent / "shared" / "data")
@@ -85,7 +85,7 @@ def trained_weights(data, folder, notes=None, **settings):
     """Train without exporting, which would take most of the time."""
     from safetensors.torch import load_file
 
-    from gestlet_training import training
+    from gestlet_training import train as training
     from gestlet_training.settings import from_values
 
     progress = Progress()

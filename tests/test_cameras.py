@@ -14,7 +14,7 @@ import pytest
 import gestlet
 import made
 from gestlet import Frame, InputError
-from gestlet.display.window import Window
+from gestlet.outputs.window import Window
 from gestlet.sources import cameras
 from gestlet.sources.newest import newest
 from support import ROOT, refusal
@@ -84,7 +84,7 @@ def test_on_macos_the_first_use_waits_for_permission(red_clip, monkeypatch, capl
 
 @pytest.mark.parametrize(("platform", "key"), [("darwin", ""), ("win32", "q")])
 def test_a_minimised_window_on_macos_does_not_quit(monkeypatch, platform, key):
-    monkeypatch.setattr("gestlet.display.window.sys", types.SimpleNamespace(platform=platform))
+    monkeypatch.setattr("gestlet.outputs.window.sys", types.SimpleNamespace(platform=platform))
     for name, answer in {"namedWindow": None, "imshow": None, "waitKey": -1, "getWindowProperty": 0.0}.items():
         monkeypatch.setattr(cv2, name, lambda *_, answer=answer: answer)
     assert Window("Gestlet").show(blank()) == key

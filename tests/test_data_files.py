@@ -12,9 +12,9 @@ from gestlet.data import keypoint_files
 from gestlet.data.dataset import list_dataset
 from gestlet.data.events_csv import read_events
 from gestlet.data.keypoint_files import BareArrays, read_keypoints
-from gestlet.scoring import EventScore
+from gestlet.data.spans import Span
+from gestlet.evaluation.scoring import EventScore
 from gestlet.skeletons import BODY
-from gestlet.spans import Span
 from support import refusal
 
 

@@ -14,8 +14,8 @@ import pytest
 
 from gestlet import Frame, frames
 from gestlet.data.dataset import list_dataset
+from gestlet.data.recording_session import Moment, Plan, Session
 from gestlet_demo.commands import SAMPLE
-from gestlet_demo.session import Moment, Plan, Session
 from support import COMMAND, ROOT, gestlet, refusal
 
 GESTURES = ["left", "right", "up", "down", "circle"]
@@ -75,13 +75,13 @@ def test_the_demo_and_the_readme_name_the_users_own_left(monkeypatch, capsys):
         for frame in frames(SAMPLE):
             yield Frame(frame.time_s, frame.pixels[:, ::-1].copy)
 
-    for name in ("gestlet.frames", "gestlet.playback.frames", "gestlet_demo.commands.frames"):
+    for name in ("gestlet.frames", "gestlet.sources.playback.frames", "gestlet_demo.commands.frames"):
         monkeypatch.setattr(name, facing_the_user)
     exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1])
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == GESTURES
     monkeypatch.setattr("gestlet_demo.commands.has_screen", lambda: True)
-    monkeypatch.setattr("gestlet.display.pictures.Window", mock.Mock())
-    monkeypatch.setattr("gestlet.playback.paced", iter)
+    monkeypatch.setattr("gestlet.outputs.pictures.Window", mock.Mock())
+    monkeypatch.setattr("gestlet.sources.playback.paced", iter)
     assert [line.split()[2] for line in gestlet("demo").stdout.splitlines()] == GESTURES
 
 

@@ -9,7 +9,7 @@ import torch
 import made
 from gestlet.data.dataset import list_dataset
 from gestlet.inputs import KeypointInput
-from gestlet.progress import Progress
+from gestlet.outputs.progress import Progress
 from gestlet.skeletons import HAND
 from gestlet_export import choose, verify
 from gestlet_export.bundling import export_bundle

@@ -8,17 +8,17 @@ import torch
 from safetensors.torch import load_file
 
 import made
+from figures.held_shapes import SHAPES
 from gestlet.data.dataset import list_dataset
+from gestlet.outputs.progress import Progress
 from gestlet.pixels import Layout
-from gestlet.progress import Progress
 from gestlet.resize import resize
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.models.hand_shape import HAND_WEIGHTS, HandShape
-from gestlet_training.movement import keypoint_advice
-from gestlet_training.recipes.held_shapes import SHAPES
+from gestlet_training.data.takes import load_material
+from gestlet_training.models.default.hand_shape import HAND_WEIGHTS, HandShape
+from gestlet_training.plan.movement import keypoint_advice
 from gestlet_training.rendering.scripts import holding_script
 from gestlet_training.settings import Settings
-from gestlet_training.takes import load_material
 from support import gestlet_json, trained_weights
 
 

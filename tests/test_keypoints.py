@@ -8,13 +8,13 @@ import torch
 import made
 from gestlet import InputError, Recognizer
 from gestlet.inputs import KeypointInput
-from gestlet.keypoints import conform, from_mediapipe
+from gestlet.keypoints.points import conform, from_mediapipe
 from gestlet.skeletons import BODY, HAND, HANDS, KINECT_20, MEDIAPIPE_33, Skeleton, to_body
 from gestlet.stepper import Stepper
 from gestlet_export.capture import torch_engine
-from gestlet_training.design import MODELS, SWITCHES
-from gestlet_training.models.pose_transformer import PoseTransformer
-from gestlet_training.playing import player
+from gestlet_training.fit.playing import player
+from gestlet_training.models.design import MODELS, SWITCHES
+from gestlet_training.models.reference.pose_transformer import PoseTransformer
 from support import fired, gestlet_lines, refusal, results, scores
 
 ORDER = ["left", "right", "circle"]

@@ -11,17 +11,17 @@ import numpy as np
 import pytest
 
 from gestlet import InputError
-from gestlet.cache import cache_folder
 from gestlet.clips import Clip
+from gestlet.data.cache import cache_folder
 from gestlet.data.dataset import list_dataset
 from gestlet.data.keypoint_files import BareArrays, read_keypoints
+from gestlet.data.reading import points_clip
 from gestlet.inputs import KeypointInput
-from gestlet.progress import Progress
-from gestlet.reading import points_clip
+from gestlet.outputs.progress import Progress
 from gestlet.skeletons import BODY, MEDIAPIPE_33
-from gestlet_training.cache_limit import cache_in_use, trim_cache
+from gestlet_training.data.cache_limit import cache_in_use, trim_cache
+from gestlet_training.data.takes import load_material
 from gestlet_training.settings import Settings
-from gestlet_training.takes import load_material
 from stored.copies import STORED
 from support import COMMAND, TINY, refusal, trained_weights
 
@@ -68,7 +68,9 @@ def test_what_a_running_training_reads_stays_until_it_ends(cache, few_clips):
 
 
 def test_another_process_protects_its_entries_until_it_is_killed(cache):
-    program = "from gestlet_training.cache_limit import cache_in_use\nwith cache_in_use(): print(flush=True); input()"
+    program = (
+        "from gestlet_training.data.cache_limit import cache_in_use\nwith cache_in_use(): print(flush=True); input()"
+    )
     with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
         other.stdout.readline()
         used = entry(cache / f"{'a' * 32}.bin", 0)

@@ -18,7 +18,7 @@ from gestlet.stepper import Stepper
 from gestlet.tracking.colour import upright_rgb
 from gestlet_export.capture import torch_engine
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.playing import player
+from gestlet_training.fit.playing import player
 from gestlet_training.rendering.scripts import repeated_script
 from support import fired, results, scores
 

@@ -19,11 +19,11 @@ import made
 from gestlet import BundleError, InputError, Recognizer
 from gestlet.bundle import STARTER, beside
 from gestlet.data.dataset import list_dataset
-from gestlet.display.video_file import save_new_clip
-from gestlet.progress import Progress
+from gestlet.outputs.progress import Progress
+from gestlet.outputs.video_file import save_new_clip
 from gestlet_export.leftovers import sweep
+from gestlet_training.data.takes import load_material
 from gestlet_training.settings import Settings
-from gestlet_training.takes import load_material
 from support import COMMAND, contents, refusal, trained_weights
 
 
@@ -80,7 +80,7 @@ def test_what_a_killed_writer_left_is_cleared_and_what_it_moved_is_put_back(tmp_
     (target := tmp_path / "my.v2.gestlet").mkdir()
     (target / "model").write_text("old")
     program = (
-        "import os, pathlib, sys; from gestlet.atomic import staged\n"
+        "import os, pathlib, sys; from gestlet.outputs.atomic import staged\n"
         f"{dying_in} = lambda *_: os.kill(os.getpid(), 9)\n"
         "with staged(pathlib.Path(sys.argv[1])) as fresh: fresh.mkdir(); (fresh / 'model').write_text('new')"
     )

@@ -11,8 +11,8 @@ from gestlet.stepper import Stepper
 from gestlet_export.choose import Chooser
 from gestlet_export.quiet import quiet
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.design import MODELS
-from gestlet_training.playing import player
+from gestlet_training.fit.playing import player
+from gestlet_training.models.design import MODELS
 from support import TINY, gestlet, gestlet_json, gestlet_lines, refusal, sets
 
 FAMILY = {

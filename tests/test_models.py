@@ -8,19 +8,19 @@ import torch
 
 from gestlet import InputError
 from gestlet.clips import window_times
-from gestlet.flow import STILL, levels_per_pixel, with_flow
-from gestlet.spans import Span
-from gestlet_training.design import PRESETS, video_input
+from gestlet.data.spans import Span
+from gestlet.sources.flow import STILL, levels_per_pixel, with_flow
+from gestlet_training.data.takes import Take
 from gestlet_training.models.backbones import Backbone
-from gestlet_training.models.hyperframe_sequence import HyperframeEncoder
-from gestlet_training.models.hyperframes import TemporalAttention
-from gestlet_training.models.inflation import Inflated
-from gestlet_training.models.planes import Planes
-from gestlet_training.models.registry import RECIPES
-from gestlet_training.planning import plan_for, span_s, timing_note
+from gestlet_training.models.default.hyperframe_sequence import HyperframeEncoder
+from gestlet_training.models.design import PRESETS, video_input
+from gestlet_training.models.reference.hyperframes import TemporalAttention
+from gestlet_training.models.reference.inflation import Inflated
+from gestlet_training.models.reference.planes import Planes
+from gestlet_training.models.table import RECIPES
+from gestlet_training.plan.timing import plan_for, span_s, timing_note
 from gestlet_training.rendering import textures
 from gestlet_training.settings import from_values
-from gestlet_training.takes import Take
 
 TINY = {"backbone": "test_resnet", "size": 32}
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gestlet.muting import muted
+from gestlet.outputs.muting import muted
 from stored.copies import STORED, stored_copy
 from support import TINY, sets
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from gestlet.bundle import Bundle
+from gestlet.evaluation.report.advice import advise
 from gestlet_benchmarks import machine
-from gestlet_benchmarks.report.advice import advise
 from support import gestlet, gestlet_json, gestlet_lines, refusal
 
 

@@ -10,8 +10,8 @@ import torch
 from safetensors.torch import load_file
 
 from gestlet import InputError
-from gestlet_training import memory
-from gestlet_training.fitting import drawn_ahead
+from gestlet_training.fit import memory
+from gestlet_training.fit.loop import drawn_ahead
 from support import offline, trained_weights
 
 

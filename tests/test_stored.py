@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gestlet.bundle import Bundle
-from gestlet.checks import TOLERANCE, check_formats
+from gestlet.bundle.checks import TOLERANCE, check_formats
 from gestlet_training.checkpoint import Checkpoint
 from stored.answers import INPUTS, bundle_answers, checkpoint_scores
 from stored.copies import STORED, stored_copy

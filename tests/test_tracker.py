@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 import made
+from figures.peers.agreement import compare_tracker
+from figures.peers.mediapipe_peer import MediaPipePeer
 from gestlet import GestletError, Recognizer
 from gestlet.inputs import Tracking
 from gestlet.tracking import Tracker, model_files
 from gestlet.tracking.hands import HandFollower
 from gestlet.tracking.model_files import BODY_MODEL, HAND_MODEL, fetch_model
 from gestlet.tracking.nets import Detection, Net, body_nets, whole_picture
-from gestlet_benchmarks.peers.agreement import compare_tracker
-from gestlet_benchmarks.peers.mediapipe_peer import MediaPipePeer
 from support import RECORDINGS, ROOT, gestlet, gestlet_json, gestlet_lines, needs_recordings, offline
 
 MEDIAPIPE = ROOT / ".venv-mediapipe/bin/python"

@@ -8,14 +8,16 @@ import pytest
 import made
 from gestlet.clips import Clip
 from gestlet.data.dataset import Item, list_dataset
+from gestlet.data.spans import Span
 from gestlet.inputs import VideoInput
-from gestlet.progress import Progress
-from gestlet.spans import Span
-from gestlet_training import fitting, frame_cache, training
-from gestlet_training.planning import choose_timing
+from gestlet.outputs.progress import Progress
+from gestlet_training import train as training
+from gestlet_training.data import cache as frame_cache
+from gestlet_training.data.splits import split_takes
+from gestlet_training.data.takes import Take, load_material
+from gestlet_training.fit import loop as fitting
+from gestlet_training.plan.timing import choose_timing
 from gestlet_training.settings import Settings
-from gestlet_training.splitting import split_takes
-from gestlet_training.takes import Take, load_material
 from support import contents, fired, gestlet, gestlet_json, gestlet_lines, refusal, trained_weights
 
 

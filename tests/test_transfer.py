@@ -12,17 +12,17 @@ from gestlet import InputError, Recognizer
 from gestlet.bundle import beside
 from gestlet.clock import Timing
 from gestlet.data.dataset import list_dataset
-from gestlet.progress import Progress
+from gestlet.data.spans import Span
+from gestlet.outputs.progress import Progress
 from gestlet.skeletons import HAND
-from gestlet.spans import Span
-from gestlet_training import tuning
-from gestlet_training.distilling import taught
+from gestlet_training import tune as tuning
+from gestlet_training.data.soft_labels import taught
+from gestlet_training.data.takes import load_material
+from gestlet_training.fit.targets import Stream, collate, stream_loss
 from gestlet_training.models.network import Reading
 from gestlet_training.settings import Settings
 from gestlet_training.settings_file import read_settings
-from gestlet_training.streams.targets import Stream, collate, stream_loss
-from gestlet_training.takes import load_material
-from gestlet_training.tuning import Trial, best_trial
+from gestlet_training.tune import Trial, best_trial
 from support import gestlet_json, refusal, trained_weights
 
 

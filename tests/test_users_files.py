@@ -11,14 +11,14 @@ import pytest
 
 import made
 from gestlet import InputError
-from gestlet.atomic import OLD, WRITER, staged
 from gestlet.bundle import STARTER, Bundle
 from gestlet.inputs import KeypointInput
+from gestlet.outputs.atomic import OLD, WRITER, staged
 from gestlet.skeletons import HAND
 from gestlet_export.bundling import export_bundle
 from gestlet_export.leftovers import sweep
 from gestlet_export.replacing import BUNDLE, replacing
-from gestlet_training import training
+from gestlet_training import train as training
 from gestlet_training.checkpoint import Checkpoint
 from stored.copies import STORED
 from support import TINY, contents, gestlet, gestlet_json, refusal, trained_weights

@@ -13,8 +13,9 @@ from gestlet.arrays import Array
 from gestlet.bundle import Bundle
 from gestlet.engines import BACKENDS, Backend
 from gestlet.errors import MissingExtraError
+from gestlet.evaluation import footage
 from gestlet.recognizer import Recognizer
-from gestlet_benchmarks import footage, machine
+from gestlet_benchmarks import machine
 from gestlet_benchmarks.cost import bundle_input, measure_format
 
 

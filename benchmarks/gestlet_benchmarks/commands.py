@@ -19,8 +19,8 @@ from gestlet.cli.options import (
 )
 from gestlet.clips import Clip
 from gestlet.data.dataset import Item, list_dataset
+from gestlet.data.reading import points_clip
 from gestlet.errors import InputError
-from gestlet.reading import points_clip
 from gestlet.recognizer import Recognizer
 from gestlet_benchmarks import machine, tables
 
@@ -38,8 +38,8 @@ def evaluate(
     """Measure accuracy and events on labelled data, through the real runtime."""
     from dataclasses import replace
 
-    from gestlet_benchmarks import evaluation
-    from gestlet_benchmarks.report.page import check_report_path, write_report
+    from gestlet.evaluation import evaluator as evaluation
+    from gestlet.evaluation.report.page import check_report_path, write_report
 
     bare = bare_arrays(layout, fps)
     if report and (report.suffix != ".html" or report.is_dir()):

@@ -14,19 +14,19 @@ import numpy as np
 
 from gestlet.arrays import Array
 from gestlet.bundle import Bundle
-from gestlet.checks import TOLERANCE, check_error
+from gestlet.bundle.checks import TOLERANCE, check_error
 from gestlet.clock import Clock
 from gestlet.engines import Backend, open_engine
 from gestlet.errors import GestletError
+from gestlet.evaluation import footage
 from gestlet.inputs import KeypointInput, VideoInput
-from gestlet.keypoints import with_presence
+from gestlet.keypoints.points import with_presence
 from gestlet.recognizer import Recognizer
 from gestlet.resize import square
 from gestlet.sources.frame import RGB
 from gestlet.stepper import Stepper
 from gestlet.tracking import open_tracker
 from gestlet.trigger import Trigger
-from gestlet_benchmarks import footage
 
 _COLD_START = Path(__file__).with_name("cold_start.py")
 

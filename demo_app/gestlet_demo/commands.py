@@ -14,11 +14,11 @@ from gestlet import frames
 from gestlet.cli import output
 from gestlet.cli.watching import watch
 from gestlet.data.events_csv import clean_label
-from gestlet.display.window import has_screen
+from gestlet.data.spans import NONE
 from gestlet.errors import GestletError, InputError, MissingExtraError, require
+from gestlet.outputs.window import has_screen
 from gestlet.recognizer import Recognizer
 from gestlet.sources import parse_source
-from gestlet.spans import NONE
 
 SAMPLE = Path(__file__).with_name("sample.mp4")
 
@@ -79,8 +79,8 @@ def record(
     person = _name(person or _ask("--person", "Your name or initials"), "The person's tag").replace("_", "-")
     names = gesture or _ask("--gesture", "The gestures to record, with commas between them").split(",")
     labels = [_name(name, "A gesture's name") for name in names if name.strip()]
+    from gestlet.data.recording_session import Plan
     from gestlet_demo.recorder import run_recorder
-    from gestlet_demo.session import Plan
 
     gestures = tuple(dict.fromkeys(label for label in labels if label != NONE))
     plan = Plan(

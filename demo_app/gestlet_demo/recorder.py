@@ -8,10 +8,10 @@ import numpy as np
 
 from gestlet import Frame, frames
 from gestlet.arrays import Array
+from gestlet.data.recording_session import Moment, Plan, Screen, Session
 from gestlet.display import overlay  # brings in OpenCV before the session brings in PyAV; see Window
-from gestlet.display.window import QUIT, Window
-from gestlet.playback import paced
-from gestlet_demo.session import Moment, Plan, Screen, Session
+from gestlet.outputs.window import QUIT, Window
+from gestlet.sources.playback import paced
 
 
 def run_recorder(plan: Plan, source: int | str) -> list[Path]:

@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 import gestlet
-from gestlet.playback import play_source
 from gestlet.sources import parse_source
+from gestlet.sources.playback import play_source
 
 
 def read_actions(path: Path) -> dict[str, list[str]]:

@@ -11,12 +11,11 @@ from typing import Any
 
 import torch
 
-from gestlet import checks
-from gestlet.bundle import MANIFEST, Bundle, sha256
+from gestlet.bundle import MANIFEST, Bundle, checks, sha256
 from gestlet.engines import BACKENDS
 from gestlet.errors import BundleError, InputError, MissingExtraError
 from gestlet.manifest import Format, Manifest
-from gestlet.progress import Progress
+from gestlet.outputs.progress import Progress
 from gestlet.version import __version__
 from gestlet_export.choose import Candidate, Chooser
 from gestlet_export.formats import load_format, unwritable_formats

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from gestlet.atomic import OLD, WRITER
+from gestlet.outputs.atomic import OLD, WRITER
 
 
 def sweep(folder: Path) -> None:

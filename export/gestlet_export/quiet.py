@@ -5,7 +5,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 
-from gestlet.muting import muted
+from gestlet.outputs.muting import muted
 
 
 @contextlib.contextmanager

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from gestlet.atomic import staged
 from gestlet.bundle import MANIFEST
-from gestlet.checks import CHECKS
+from gestlet.bundle.checks import CHECKS
 from gestlet.errors import InputError
+from gestlet.outputs.atomic import staged
 from gestlet_export.leftovers import sweep
 
 

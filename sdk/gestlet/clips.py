@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gestlet import activity
 from gestlet.arrays import Array
 from gestlet.clock import Timing
-from gestlet.keypoints import with_presence
+from gestlet.data import activity
+from gestlet.keypoints.points import with_presence
 from gestlet.manifest import ClipFit, Description
 from gestlet.results import Classification
 from gestlet.stepper import Play

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
 from gestlet.clock import Timing
+from gestlet.data.spans import NONE
 from gestlet.errors import BundleError, InputError
 from gestlet.inputs import Input, KeypointInput, Tracking, VideoInput
 from gestlet.skeletons import BODY_SOURCES, MEDIAPIPE_33, Skeleton
-from gestlet.spans import NONE
 from gestlet.trigger import TriggerSettings
 from gestlet.version import __version__
 

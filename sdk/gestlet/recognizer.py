@@ -6,21 +6,21 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Self
 
-from gestlet import keypoints
 from gestlet.arrays import Array
 from gestlet.bundle import Bundle
 from gestlet.clips import Clip, classify_clip
 from gestlet.clock import Clock
 from gestlet.data.keypoint_files import BareArrays, is_keypoint_file
+from gestlet.data.reading import read_clip
+from gestlet.data.spans import NONE
 from gestlet.engines import Backend, Engine, open_engine
 from gestlet.errors import BundleError, GestletError, InputError
 from gestlet.inputs import KeypointInput, VideoInput
+from gestlet.keypoints import points as keypoints
 from gestlet.pixels import Layout, PixelFormat
-from gestlet.reading import read_clip
 from gestlet.resize import square
 from gestlet.results import Classification, Event, Result
 from gestlet.sources import Frame
-from gestlet.spans import NONE
 from gestlet.stepper import Step, Stepper
 from gestlet.tracking import Tracker, TrackerName, open_tracker
 from gestlet.trigger import Trigger

@@ -8,9 +8,9 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.clock import Timing
 from gestlet.engines import Engine
-from gestlet.flow import Flow
 from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
+from gestlet.sources.flow import Flow
 
 
 class Step(NamedTuple):

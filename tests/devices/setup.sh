@@ -62,7 +62,7 @@ wheels() {
         --platform=manylinux2014_aarch64 --platform=manylinux_2_{24,26,27,28,31,34,35}_aarch64 wheels/*.whl
 }
 
-counter() { mkdir counter && gcc -O2 -shared -fPIC "$here/../../benchmarks/gestlet_benchmarks/peers/count_instructions.c" -o counter/plugin.so; }
+counter() { mkdir counter && gcc -O2 -shared -fPIC "$here/../../benchmarks/figures/peers/count_instructions.c" -o counter/plugin.so; }
 
 trixie() { mmdebstrap --variant=apt --include=swiftlang,swiftlang-dev,adbd,libc6-dev,libstdc++-14-dev,binutils,git,procps trixie trixie "$(mirror)"; }
 

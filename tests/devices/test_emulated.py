@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import made
+from figures.peers.instructions import arm_python
 from gestlet import Recognizer
 from gestlet.bundle import STARTER, Bundle
-from gestlet.checks import check_error
+from gestlet.bundle.checks import check_error
 from gestlet.engines import open_engine
-from gestlet_benchmarks.footage import recorded
-from gestlet_benchmarks.peers.instructions import arm_python
+from gestlet.evaluation.footage import recorded
 from support import RECORDINGS, gestlet_lines, needs_recordings
 
 CPUS = ["cortex-a72", "cortex-a76"]
@@ -36,7 +36,7 @@ def test_int8_gives_the_same_events_and_check_vectors(tools, cpu, int8_keypoint_
         int8_keypoint_bundle: made.save_keypoints(tmp_path / "a.npz", made.skeletons(plan)),
     }
     program = (
-        "import sys; from gestlet.bundle import Bundle; from gestlet.checks import check_error\n"
+        "import sys; from gestlet.bundle import Bundle; from gestlet.bundle.checks import check_error\n"
         "from gestlet.engines import open_engine; from gestlet.cli.main import main\n"
         "bundle = Bundle.open(sys.argv[2]); print(check_error(bundle, 'onnx', open_engine(bundle, 'onnx')))\n"
         "main(sys.argv[1:])"

@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 import torch
 from answers import bundle_answers, checkpoint_scores
+from gestlet_training.recipes.held_shapes import SHAPES
 
 import made
 from gestlet.clips import Clip
 from gestlet_export.bundling import export_bundle
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.recipes.held_shapes import SHAPES
 from gestlet_training.rendering.scripts import holding_script
 from support import TINY, gestlet_json, sets
 

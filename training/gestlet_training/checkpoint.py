@@ -11,20 +11,20 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from gestlet.arrays import Array
-from gestlet.atomic import OWNER_ONLY
 from gestlet.bundle import sha256
 from gestlet.clips import Clip
 from gestlet.errors import BundleError
 from gestlet.inputs import KeypointInput
 from gestlet.manifest import Description, check_version
+from gestlet.outputs.atomic import OWNER_ONLY
 from gestlet.tracking.model_files import BUNDLE_FOLDER, licence_notice, needed_models
 from gestlet.version import __version__
 from gestlet_export.job import Job
 from gestlet_export.replacing import CHECKPOINT, replacing
-from gestlet_training.design import Design, unsupported_formats
 from gestlet_training.models.blueprint import Blueprint
+from gestlet_training.models.design import Design, unsupported_formats
 from gestlet_training.models.network import Network, StepGraph
-from gestlet_training.models.registry import RECIPES
+from gestlet_training.models.table import RECIPES
 
 INDEX = CHECKPOINT.index
 FORMAT_VERSION = 1

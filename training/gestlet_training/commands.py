@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Argument, Option
 
-from gestlet.atomic import staged
 from gestlet.cli import output
 from gestlet.cli.options import FpsOption, JsonOption, LayoutOption, bare_arrays
 from gestlet.data.dataset import list_dataset
 from gestlet.errors import InputError, require
+from gestlet.outputs.atomic import staged
 from gestlet_export.request import PRECISIONS, check_request
-from gestlet_training.design import MODELS, PRESETS, SWITCHES
+from gestlet_training.models.design import MODELS, PRESETS, SWITCHES
 
 if TYPE_CHECKING:
     from gestlet_export.bundling import Row
@@ -114,7 +114,7 @@ def tune(
         name: [read_assignment(f"{name}={value}")[1] for value in _names(text)]
         for name, text in (("frames", frames), ("interval_s", interval), ("size", size))
     }
-    tuning, progress = require("gestlet_training.tuning", "train"), output.ConsoleProgress()
+    tuning, progress = require("gestlet_training.tune", "train"), output.ConsoleProgress()
     trials = tuning.search(list_dataset(data), inputs, grid, epochs=epochs, seed=seed, progress=progress)
     if not as_json:
         output.table(["settings", "accuracy", "ms per second", ""], [trial.cells() for trial in trials])
@@ -137,7 +137,7 @@ def draw(
     if picture.suffix.lower() != ".png":
         raise InputError(f"--output must name a .png file, got {picture}.")
     saved = require("gestlet_training.checkpoint", "train").Checkpoint.load(checkpoint)
-    require("gestlet_training.drawing", "train").draw(saved, picture, clip)
+    require("gestlet_training.models.drawing", "train").draw(saved, picture, clip)
     output.note(f"Wrote {picture}.")
 
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from gestlet.data.keypoint_files import BareArrays
 from gestlet.errors import InputError
-from gestlet_training.design import MODELS, PRESETS, Design
+from gestlet_training.models.design import MODELS, PRESETS, Design
 
 InputName = Literal["video", "body", "hands", "body+hands"]
 Origin = Literal["imagenet", "scratch"]

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from gestlet.progress import Progress
+from gestlet.outputs.progress import Progress
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from gestlet.bundle import Bundle
-from gestlet.checks import TOLERANCE, check_formats
+from gestlet.bundle.checks import TOLERANCE, check_formats
 from gestlet.cli import output
 from gestlet.cli.options import (
     BackendOption,

@@ -9,9 +9,9 @@ from gestlet.cli import output
 from gestlet.cli.stopping import StopSignals
 from gestlet.data.keypoint_files import BareArrays
 from gestlet.errors import InputError
-from gestlet.playback import holds_keypoints, play_source
 from gestlet.recognizer import Recognizer
 from gestlet.results import Event
+from gestlet.sources.playback import holds_keypoints, play_source
 
 _KILLED_BY_SIGNAL = 128  # a shell adds the signal's number to this
 
@@ -44,7 +44,7 @@ def watch(
     with StopSignals() as signals, ExitStack() as stack:
         pictures = None
         if needs_pictures:
-            from gestlet.display.pictures import PictureOutputs  # needs OpenCV
+            from gestlet.outputs.pictures import PictureOutputs  # needs OpenCV
 
             pictures = PictureOutputs(stack, recognizer, show=show, save=save, save_false=save_false, hint=hint)
         played = play_source(recognizer, source, bare=bare, for_display=needs_pictures, real_time=show)

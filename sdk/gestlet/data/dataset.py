@@ -9,9 +9,9 @@ from pathlib import Path
 from gestlet.data.events_csv import Row, clean_label, read_events
 from gestlet.data.keypoint_files import BareArrays, KeypointRecording, is_keypoint_file, read_keypoints
 from gestlet.data.padded_arrays import read_padded
+from gestlet.data.spans import NONE, Span
 from gestlet.errors import InputError
 from gestlet.manifest import MAX_LABELS
-from gestlet.spans import NONE, Span
 
 VIDEO_SUFFIXES = frozenset(
     f".{suffix}"

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from gestlet.data.spans import NONE, Span
 from gestlet.errors import InputError
-from gestlet.spans import NONE, Span
 
 COLUMNS = ("file", "label", "start_s", "end_s")
 MAX_BYTES = 32 << 20

@@ -11,7 +11,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.engines import Engine
 from gestlet.errors import BundleError, require
-from gestlet.muting import muted
+from gestlet.outputs.muting import muted
 
 
 def version() -> str:

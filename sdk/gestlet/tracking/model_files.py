@@ -4,7 +4,7 @@ import os
 from importlib import metadata
 from pathlib import Path
 
-from gestlet.cache import cache_folder
+from gestlet.data.cache import cache_folder
 from gestlet.errors import GestletError, require
 from gestlet.inputs import Tracking
 

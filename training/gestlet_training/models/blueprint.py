@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gestlet.clock import Timing
 from gestlet.inputs import Input, KeypointInput
-from gestlet_training.design import Design
+from gestlet_training.models.design import Design
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from gestlet_training.models.causal import CausalHead
+from gestlet_training.models.default.causal import CausalHead
 
 _ROWS = 8
 

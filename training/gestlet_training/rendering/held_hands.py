@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from gestlet.arrays import Array
-from gestlet_training import camera_faults
+from gestlet_training.augment import camera as camera_faults
 from gestlet_training.rendering import actors, hand_sprites, textures
 from gestlet_training.rendering.hand_poses import any_pose
 from gestlet_training.rendering.sprites import Sprite, paint

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from gestlet.arrays import Array
-from gestlet_training import camera_faults
+from gestlet_training.augment import camera as camera_faults
 from gestlet_training.rendering import actors, textures
 from gestlet_training.rendering.actors import Arm, Hand, Person
 from gestlet_training.rendering.scripts import Script

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from gestlet.arrays import Array
-from gestlet.spans import Span
+from gestlet.data.spans import Span
 from gestlet_training.rendering.hand_poses import HandPose
 from gestlet_training.rendering.paths import POINTS, SHAPES, trace
 

@@ -1,0 +1,1 @@
+"""Measures the published figures. It is not in the wheel."""

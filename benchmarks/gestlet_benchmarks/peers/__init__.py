@@ -1,1 +1,0 @@
-"""Other tools, measured in the same run as Gestlet: `python -m gestlet_benchmarks.peers`."""

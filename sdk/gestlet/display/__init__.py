@@ -1,1 +1,0 @@
-"""Shows and saves what a recognizer sees. Drawing needs the [camera] extra."""

@@ -1,0 +1,1 @@
+"""Keypoints from any tracker or file, in the form that a model reads."""

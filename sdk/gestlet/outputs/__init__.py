@@ -1,0 +1,1 @@
+"""What leaves Gestlet: files, progress, and pictures in a window or a video."""

@@ -1,0 +1,40 @@
+"""Saves what led up to each event as a `none` clip, to train the mistake away."""
+
+import math
+from collections import deque
+from pathlib import Path
+
+from gestlet.arrays import Array
+from gestlet.clock import Clock, Timing
+from gestlet.data.spans import NONE
+from gestlet.outputs.overlay import canvas
+from gestlet.outputs.video_file import save_new_clip
+from gestlet.results import Event
+
+_INTERVAL_S = 1 / 15
+_BEFORE_S, _AFTER_S = 1.0, 0.7
+
+
+class FalseEventSaver:
+    def __init__(self, data: Path, timing: Timing) -> None:
+        self._folder, self._typical_s, self._clock = data / NONE, timing.typical_s, Clock(_INTERVAL_S)
+        kept_s = timing.window * timing.step_s + _BEFORE_S + _AFTER_S
+        self._recent: deque[tuple[Array, float]] = deque(maxlen=math.ceil(kept_s / _INTERVAL_S))
+        self._pending: deque[Event] = deque()
+        self.saved: list[Path] = []
+
+    def add(self, rgb: Array, time_s: float, event: Event | None) -> None:
+        if self._clock.advance(time_s)[0]:
+            self._recent.append((canvas(rgb), time_s))
+        if event:
+            self._pending.append(event)
+        while self._pending and time_s > self._pending[0].time_s + _AFTER_S:
+            self._save(self._pending.popleft())
+
+    def close(self) -> None:
+        while self._pending:
+            self._save(self._pending.popleft())
+
+    def _save(self, event: Event) -> None:
+        start_s = min(event.start_s, event.time_s - self._typical_s) - _BEFORE_S
+        self.saved.append(save_new_clip(self._folder, "false_", [item for item in self._recent if item[1] >= start_s]))

@@ -1,0 +1,1 @@
+"""The user's files, read, cached and split for training."""

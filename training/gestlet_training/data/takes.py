@@ -1,0 +1,203 @@
+"""The user's files, read, checked and ready to train on."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from gestlet.arrays import Array
+from gestlet.bundle import sha256
+from gestlet.clips import Clip
+from gestlet.data.dataset import Item
+from gestlet.data.reading import check_trimmed, points_clip
+from gestlet.data.spans import NONE, Span
+from gestlet.errors import InputError
+from gestlet.inputs import Input, KeypointInput, Tracking
+from gestlet.keypoints.points import standard
+from gestlet.outputs.progress import Progress
+from gestlet.tracking import Tracker
+from gestlet.tracking.model_files import fetch_model, needed_models
+from gestlet_training.data.cache import cached, cached_flow
+from gestlet_training.models.design import video_input
+from gestlet_training.settings import Settings
+
+MIN_CLIP_S = 0.1
+"""A shorter clip shows no movement, and is left out."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Take:
+    """One clip or recording."""
+
+    item: Item
+    digest: str
+    open: Callable[[], Clip]
+    duration_s: float
+    spans: tuple[Span, ...]
+    """A recording's gestures, or the movement in a clip."""
+    picture: tuple[int, int] | None = None
+    start_s: float = 0
+    """With `duration_s`, the stretch of a recording that may be used, if it is split."""
+    open_flow: Callable[[], Clip] | None = None
+    taught: Mapping[str, Array] | None = None
+    """A teacher's probabilities for the gestures of each label."""
+
+    @property
+    def label(self) -> str | None:
+        return self.item.label
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    takes: list[Take]
+    spec: Input
+    tracker_models: dict[str, Path]
+
+
+def load_material(items: Sequence[Item], settings: Settings, progress: Progress) -> Material:
+    videos = [item for item in items if not item.holds_keypoints]
+    wanted = settings.input or "video"
+    models: dict[str, Path] = {}
+    spec: Input
+    if videos and len(videos) < len(items) and wanted == "video":
+        other = next(item for item in items if item.holds_keypoints)
+        raise InputError(
+            f"The data mixes video ({videos[0].path}) with keypoints ({other.path}). "
+            "Keep one kind, or add --input body or --input hands to track the video."
+        )
+    model = settings.model_for(keypoints=not videos or wanted != "video")
+    design, _ = settings.design_for(model), settings.origin_for(model)  # both refuse before the long work
+    if not videos:
+        if settings.input == "video":
+            raise InputError(f"--input video needs video, but {items[0].path} holds keypoints. Leave out --input.")
+        first = items[0].keypoints(settings.bare)
+        spec = KeypointInput(skeleton=standard(first.skeleton), axes=first.points.shape[2])
+    elif wanted == "video":
+        spec = video_input(model, design)
+    else:
+        spec = _tracked(Tracking(body="body" in wanted, hands=2 * ("hands" in wanted)))
+        assert spec.tracking
+        models = {name: fetch_model(name) for name in needed_models(spec.tracking)}
+        if wanted == "hands" and not _shows_two_hands(videos, spec, models, settings, progress):
+            spec = _tracked(Tracking(body=False, hands=1))
+    takes = _read_all(items, spec, models, settings, progress, "Reading clips")
+    return Material(_usable(takes, progress), spec, models)
+
+
+def with_cached_flow(takes: Sequence[Take], interval_s: float, progress: Progress) -> list[Take]:
+    return [
+        replace(take, open_flow=cached_flow(take.open(), take.digest, interval_s).open)
+        for take in progress.track(takes, "Optical flow", len(takes))
+    ]
+
+
+def _tracked(tracking: Tracking) -> KeypointInput:
+    return KeypointInput(skeleton=tracking.skeleton, axes=2, tracking=tracking)  # depth from one camera is mostly noise
+
+
+def _shows_two_hands(
+    items: Sequence[Item], spec: Input, models: dict[str, Path], settings: Settings, progress: Progress
+) -> bool:
+    """Looking for a second hand doubles the tracker's cost, so see whether any gesture uses one."""
+    samples = list({item.label: item for item in items if item.label != NONE}.values())
+    for take in _read_all(samples, spec, models, settings, progress, "Counting hands"):
+        clip = take.open()
+        for span in take.spans:
+            wrists = clip.data[clip.nearest(np.linspace(span.start_s, span.end_s, 20)), ::21, 0]
+            if np.isfinite(wrists).all(1).mean() > 0.4:
+                return True
+    return False
+
+
+def _read_all(
+    items: Sequence[Item], spec: Input, models: dict[str, Path], settings: Settings, progress: Progress, title: str
+) -> list[Take]:
+    local, models_key = threading.local(), " ".join(map(sha256, models.values()))
+
+    def tracker() -> Tracker | None:
+        if not isinstance(spec, KeypointInput) or not spec.tracking:
+            return None
+        if not hasattr(local, "tracker"):
+            local.tracker = Tracker.load(spec.tracking, models)
+        loaded: Tracker = local.tracker
+        return loaded
+
+    def read(item: Item) -> Take | InputError:
+        try:
+            return _read(item, spec, settings, tracker(), models_key)
+        except InputError as error:
+            return error
+
+    tracker()  # the first one filters stderr for a moment, which is best done before a progress bar is drawn there
+    # Keypoint files are read in Python, where threads only get in each other's way.
+    pool = ThreadPoolExecutor(1 if all(item.holds_keypoints for item in items) else min(os.cpu_count() or 1, 8))
+    try:
+        results = list(progress.track(pool.map(read, items), title, len(items)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    if errors := [str(result) for result in results if isinstance(result, InputError)]:
+        more = [f"... and {len(errors) - 10} more files."] * (len(errors) > 10)
+        raise InputError("\n".join(errors[:10] + more))
+    return [result for result in results if isinstance(result, Take)]
+
+
+def _read(item: Item, spec: Input, settings: Settings, tracker: Tracker | None, models_key: str) -> Take:
+    picture, reopen = None, None
+    if item.holds_keypoints:
+        clip = points_clip(item.keypoints(settings.bare), spec, item.path)
+        digest = _digest(clip)
+    else:
+        if not item.path.is_file():
+            raise InputError(f"{item.path} is a broken link or not a file. Replace or remove it.")
+        digest = sha256(item.path)
+        entry = cached(item.path, f"{digest} {models_key}", spec, tracker, trimmed=item.label not in (None, NONE))
+        clip, picture = entry.open(), entry.picture
+        if isinstance(spec, KeypointInput):
+            clip = Clip(clip.times_s, np.array(clip.data[..., : spec.axes]))
+        else:
+            reopen = entry.open
+    item.check_duration(clip.duration_s)
+    spans = item.spans
+    if item.label == NONE:
+        spans = (Span(NONE, 0, clip.duration_s),)
+    elif item.label:
+        check_trimmed(item.path, clip.duration_s)
+        spans = (Span(item.label, *clip.active_span()),)
+    return Take(
+        item=item,
+        digest=digest,
+        open=reopen or (lambda: clip),
+        duration_s=clip.duration_s,
+        spans=spans,
+        picture=picture,
+    )
+
+
+def _digest(clip: Clip) -> str:
+    digest = hashlib.sha256(np.ascontiguousarray(clip.data).data)  # without a copy: a recording may be very long
+    digest.update(clip.times_s.tobytes())
+    return digest.hexdigest()
+
+
+def _usable(takes: list[Take], progress: Progress) -> list[Take]:
+    """Leave out, by name, what cannot teach anything, and any copy, which would inflate the estimate."""
+    kept: dict[str, Take] = {}
+    for take in takes:
+        where = f"{take.item.path}{f' ({take.item.name})' if take.item.padded else ''}"
+        if take.duration_s < MIN_CLIP_S:
+            progress.note(f"Left out {where}: it is shorter than {MIN_CLIP_S} s.")
+        elif not take.picture and take.label != NONE and np.isnan(take.open().data).all():
+            progress.note(f"Left out {where}: no keypoints were found in it.")
+        elif (first := kept.setdefault(take.digest, take)) is not take:
+            if first.label != take.label or first.item.spans != take.item.spans:
+                raise InputError(f"{first.item.path} and {where} are the same clip under two labels. Remove one.")
+            progress.note(f"Left out {where}: it is a copy of {first.item.path}.")
+    found = {span.label for take in kept.values() for span in take.spans}
+    if lost := sorted({span.label for take in takes for span in take.spans} - found):
+        raise InputError(f"No usable clip is left of {', '.join(map(repr, lost))}. Record more, or remove the class.")
+    return list(kept.values())

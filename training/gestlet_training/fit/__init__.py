@@ -1,0 +1,1 @@
+"""Fits a network: first weights, targets, loss, optimiser and the loop."""

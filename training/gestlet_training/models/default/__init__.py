@@ -1,0 +1,1 @@
+"""The models that training picks by itself, for video and for keypoints."""

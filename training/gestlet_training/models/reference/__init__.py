@@ -1,0 +1,1 @@
+"""Well-known architectures, to compare the default models with."""

@@ -1,0 +1,1 @@
+"""Every guess that training makes about a user's data."""

@@ -1,0 +1,1 @@
+"""Rebuilds the shipped weights. It is not in the wheel."""

@@ -202,9 +202,9 @@ def test_the_service_takes_0_for_a_webcam(red_clip, tmp_path, monkeypatch):
         serve("starter", f"up = [{sys.executable!r}]", tmp_path, "0")
 
 
-def test_the_service_gives_a_colour_bundle_colour(ribbon, stored, tmp_path):
+def test_the_service_gives_a_colour_bundle_colour(ribbon, tmp_path):
     ribbon.frames_left = 3
-    bundle = stored / "window.gestlet"
+    bundle = ROOT / "tests/stored/window.gestlet"
     recognizer = gestlet.Recognizer.load(bundle)
     assert recognizer.description.input.colour
     with pytest.raises(InputError, match="timed out"):

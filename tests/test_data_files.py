@@ -11,7 +11,8 @@ from gestlet import InputError
 from gestlet.data import keypoint_files
 from gestlet.data.dataset import list_dataset
 from gestlet.data.events_csv import read_events
-from gestlet.data.keypoint_files import BareArrays, read_keypoints
+from gestlet.data.hints import FileHints
+from gestlet.data.keypoint_files import read_keypoints
 from gestlet.data.spans import Span
 from gestlet.evaluation.scoring import EventScore
 from gestlet.skeletons import BODY
@@ -142,7 +143,7 @@ def test_a_bare_array_needs_its_layout_and_rate(tmp_path):
     np.save(tmp_path / "clip.npy", GOOD["points"])
     with pytest.raises(InputError, match=r"--fps.*--layout"):
         read_keypoints(tmp_path / "clip.npy")
-    recording = read_keypoints(tmp_path / "clip.npy", BareArrays(layout="body25", fps=10))
+    recording = read_keypoints(tmp_path / "clip.npy", FileHints(layout="body25", fps=10))
     assert (recording.skeleton, recording.times_s.tolist()) == (BODY, [0, 0.1, 0.2, 0.3])
 
 

@@ -15,8 +15,9 @@ from executorch.exir._serialize._program import deserialize_pte_binary
 import made
 from gestlet import BundleError, Recognizer
 from gestlet.bundle import Bundle, beside, sha256
-from gestlet.engines import BACKENDS, INPUTS, OUTPUTS
+from gestlet.engines import BACKENDS
 from gestlet.inputs import KeypointInput
+from gestlet.manifest import INPUTS, OUTPUTS
 from gestlet.skeletons import BODY, HAND
 from gestlet.stepper import Stepper
 from gestlet_export import choose, verify

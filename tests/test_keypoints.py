@@ -8,7 +8,8 @@ import torch
 import made
 from gestlet import InputError, Recognizer
 from gestlet.inputs import KeypointInput
-from gestlet.keypoints.points import conform, from_mediapipe
+from gestlet.keypoints.mediapipe_results import from_mediapipe
+from gestlet.keypoints.points import conform
 from gestlet.skeletons import BODY, HAND, HANDS, KINECT_20, MEDIAPIPE_33, Skeleton, to_body
 from gestlet.stepper import Stepper
 from gestlet_export.capture import torch_engine
@@ -91,7 +92,7 @@ def test_the_wrong_kind_of_input_is_named(keypoint_bundle, stream):
 @pytest.mark.parametrize("source", [KINECT_20, MEDIAPIPE_33])
 def test_kinect_and_mediapipe_points_land_on_the_joints_of_their_name(source):
     points = np.random.default_rng(0).normal(size=(len(source), 3)).astype(np.float32)
-    body = dict(zip(BODY.joints, conform(points, None, KeypointInput(skeleton=BODY, axes=3)), strict=True))
+    body = dict(zip(BODY.joints, conform(points, None, BODY, 3), strict=True))
     named = dict(zip(source.joints, points, strict=True))
     assert len(body.keys() & named.keys()) >= 14
     assert all(np.allclose(body[name], named[name]) for name in body.keys() & named.keys())

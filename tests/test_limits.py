@@ -14,8 +14,10 @@ from gestlet import InputError
 from gestlet.clips import Clip
 from gestlet.data.cache import cache_folder
 from gestlet.data.dataset import list_dataset
-from gestlet.data.keypoint_files import BareArrays, read_keypoints
-from gestlet.data.reading import points_clip
+from gestlet.data.hints import FileHints
+from gestlet.data.items import Item
+from gestlet.data.keypoint_files import read_keypoints
+from gestlet.data.reading import ClipReader
 from gestlet.inputs import KeypointInput
 from gestlet.outputs.progress import Progress
 from gestlet.skeletons import BODY, MEDIAPIPE_33
@@ -104,8 +106,9 @@ def peak_bytes(work):
 @pytest.mark.parametrize(("layout", "joints"), [("mediapipe33", 33), ("kinect20", 20), ("body25", 25)])
 def test_a_keypoint_file_takes_about_twice_its_size(tmp_path, layout, joints):
     np.save(path := tmp_path / "x.npy", np.ones((60_000, joints, 3), np.float32))
-    bare, spec = BareArrays(layout=layout, fps=30), KeypointInput(skeleton=BODY, axes=3)
-    assert peak_bytes(lambda: points_clip(read_keypoints(path, bare), spec, path)) < 2.7 * path.stat().st_size
+    item = Item(path=path, hints=FileHints(layout=layout, fps=30))
+    reader = ClipReader(KeypointInput(skeleton=BODY, axes=3))
+    assert peak_bytes(lambda: reader.read(item, trimmed=False)) < 2.7 * path.stat().st_size
 
 
 def test_padded_arrays_are_held_once_and_gaps_in_their_mask_are_left_out(tmp_path):

@@ -16,9 +16,10 @@ from executorch.exir._serialize import _flatbuffer
 import made
 from gestlet import MissingExtraError
 from gestlet.bundle import Bundle
-from gestlet.engines import INPUTS, OUTPUTS, coreml
+from gestlet.engines import coreml
 from gestlet.errors import require
 from gestlet.inputs import KeypointInput
+from gestlet.manifest import INPUTS, OUTPUTS
 from gestlet.skeletons import BODY
 from gestlet_benchmarks.devices import ssh
 from gestlet_demo.commands import SAMPLE

@@ -17,7 +17,7 @@ from support import offline, trained_weights
 
 def test_two_processes_on_loopback_learn_what_one_learns_in_two_passes(keypoint_data, tmp_path):
     # What a launcher sets for each process. Export has its own tests, and would take most of the time.
-    program = "import gestlet_training.training as t; t.export_bundle = lambda *_, **__: []; import gestlet.__main__"
+    program = "import gestlet_training.train as t; t.export_bundle = lambda *_, **__: []; import gestlet.__main__"
     command = [sys.executable, "-c", program, "train", keypoint_data, "-o", tmp_path / "two.gestlet", "--epochs", 5]
     each = [f"RANK={rank} LOCAL_RANK={rank} {shlex.join(map(str, command))}" for rank in (0, 1)]
     meeting = {"WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "29500", "GLOO_SOCKET_IFNAME": "lo"}

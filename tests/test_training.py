@@ -7,7 +7,8 @@ import pytest
 
 import made
 from gestlet.clips import Clip
-from gestlet.data.dataset import Item, list_dataset
+from gestlet.data.dataset import list_dataset
+from gestlet.data.items import Item
 from gestlet.data.spans import Span
 from gestlet.inputs import VideoInput
 from gestlet.outputs.progress import Progress
@@ -33,7 +34,7 @@ def test_a_video_model_names_clips_of_new_scenes(video_training, tmp_path):
 
 def test_clips_are_decoded_once(video_data, monkeypatch):
     load_material(list_dataset(video_data), Settings(), Progress())
-    monkeypatch.setattr(frame_cache, "read_video", lambda *_: pytest.fail("decoded again"))
+    monkeypatch.setattr(frame_cache.CachingReader, "observe_video", lambda *_, **__: pytest.fail("decoded again"))
     assert len(load_material(list_dataset(video_data), Settings(), Progress()).takes) == 24
 
 

@@ -14,10 +14,11 @@ from figures.runs import linked, show, train_by_command
 from gestlet import Recognizer
 from gestlet.bundle import beside
 from gestlet.clips import Clip, classify_clip
-from gestlet.data.dataset import Item, list_dataset
-from gestlet.data.reading import points_clip
+from gestlet.data.dataset import list_dataset
+from gestlet.data.items import Item
 from gestlet.data.spans import NONE
-from gestlet.evaluation import evaluator as evaluation
+from gestlet.evaluation import summary
+from gestlet.evaluation.evaluator import Evaluator
 from gestlet.evaluation.scoring import EventScore
 from gestlet.skeletons import BODY
 from gestlet.sources.playback import play_source
@@ -38,7 +39,7 @@ def _idle_events(recognizer: Recognizer, folders: Sequence[Path]) -> int:
 
 def _tested(bundle: str | Path, items: list[Item], idle: Sequence[Path] | None) -> dict[str, Any]:
     with Recognizer.load(bundle) as recognizer:
-        figures: dict[str, Any] = evaluation.figures(evaluation.evaluate(recognizer, items))
+        figures: dict[str, Any] = summary.figures(Evaluator(recognizer.pipeline).evaluate(items))
         strokes = [(item.label, recognizer.read(item.path)) for item in items if item.label in _OPPOSITES]
         backwards = [(label, Clip(clip.duration_s - clip.times_s[::-1], clip.data[::-1])) for label, clip in strokes]
         if right := [recognizer.classify(clip).label == _OPPOSITES[str(label)] for label, clip in backwards]:
@@ -77,8 +78,10 @@ def people(context: typer.Context, data: Path) -> None:
             train_by_command(
                 linked((item for item in items if item.group != person), Path(folder, "data")), bundle, *context.args
             )
-            outcomes += evaluation.evaluate(Recognizer.load(bundle), [item for item in items if item.group == person])
-    show(evaluation.figures(outcomes))
+            outcomes += Evaluator(Recognizer.load(bundle).pipeline).evaluate(
+                [item for item in items if item.group == person]
+            )
+    show(summary.figures(outcomes))
 
 
 @app.command()
@@ -114,11 +117,7 @@ def formats(bundle: Path, data: Path) -> None:
     saved, items = Checkpoint.load(beside(bundle, "checkpoint")), list_dataset(data)
     description, recognizer, clips = saved.description, Recognizer.load(bundle), []
     for item in items:
-        clip = (
-            points_clip(item.keypoints(None), description.input, item.path)
-            if item.holds_keypoints
-            else recognizer.read(item.path)
-        )
+        clip = Evaluator(recognizer.pipeline).reader.read(item, trimmed=False)
         cuts = [clip.nearest(np.array([span.start_s, span.end_s])) for span in item.spans if span.label != NONE]
         clips += [Clip(clip.times_s[a : b + 1] - clip.times_s[a], clip.data[a : b + 1]) for a, b in cuts] or [clip]
     plays = {"float": player(saved.network, description)}
@@ -130,7 +129,7 @@ def formats(bundle: Path, data: Path) -> None:
     onnx, executorch = (
         {
             (at, *event)
-            for at, outcome in enumerate(evaluation.evaluate(Recognizer.load(bundle, backend=name), items))
+            for at, outcome in enumerate(Evaluator(Recognizer.load(bundle, backend=name).pipeline).evaluate(items))
             for event in outcome.events
         }
         for name in ("onnx", "executorch")

@@ -12,9 +12,8 @@ from figures.runs import train_by_command
 from gestlet import Recognizer
 from gestlet.bundle import Bundle, beside
 from gestlet.data.dataset import list_dataset
-from gestlet.evaluation import footage
+from gestlet.evaluation.cost import bundle_cost_ms
 from gestlet_benchmarks import machine
-from gestlet_benchmarks.cost import bundle_input, push_cost
 from gestlet_training.models.design import MODELS
 from gestlet_training.settings import from_values
 
@@ -77,7 +76,7 @@ def _result(row: Row, data: Path, work: Path) -> dict[str, Any]:
 
 def _cpu_ms(row: Row, data: Path, work: Path) -> float:
     bundle, clip = Bundle.open(_bundle(work, row.name)), list_dataset(data / "air-draw" / "test")[0].path
-    return min(push_cost(bundle, "onnx", bundle_input(bundle, clip)[0], _TIMED_S * footage.RATE)[0] for _ in range(3))
+    return min(bundle_cost_ms(bundle.path, clip, _TIMED_S) for _ in range(3))
 
 
 def _cells(row: Row, result: dict[str, Any], work: Path) -> list[str]:

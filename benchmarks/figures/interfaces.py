@@ -21,9 +21,9 @@ from gestlet.arrays import Array
 from gestlet.bundle import Bundle, beside
 from gestlet.data.dataset import list_dataset
 from gestlet.evaluation import footage
+from gestlet.evaluation.cost import bundle_cost_ms
 from gestlet.outputs.video_file import video_writer
 from gestlet.pixels import PixelFormat
-from gestlet_benchmarks.cost import bundle_input, push_cost
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -88,7 +88,7 @@ def live(keypoint_bundle: Path) -> None:
             costs[name] = _cpu_s(functools.partial(_push_all, recognizer, _noise(pixel_format, *size), 300)) * 100
         show({"push": pixel_format} | costs)
     bundle = Bundle.open(keypoint_bundle)
-    show({"push_keypoints": push_cost(bundle, "onnx", bundle_input(bundle, None)[0], 3000)[0]})
+    show({"push_keypoints": bundle_cost_ms(bundle.path, None, 100)})
 
 
 @app.command()

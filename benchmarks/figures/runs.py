@@ -13,7 +13,7 @@ from typing import Any
 
 import typer
 
-from gestlet.data.dataset import Item
+from gestlet.data.items import Item
 
 
 @dataclass(frozen=True, slots=True)

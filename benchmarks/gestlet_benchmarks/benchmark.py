@@ -7,22 +7,21 @@ import time
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from gestlet.arrays import Array
 from gestlet.bundle import Bundle
 from gestlet.engines import BACKENDS, Backend
 from gestlet.errors import MissingExtraError
 from gestlet.evaluation import footage
+from gestlet.evaluation.cost import push_function
 from gestlet.recognizer import Recognizer
 from gestlet_benchmarks import machine
-from gestlet_benchmarks.cost import bundle_input, measure_format
+from gestlet_benchmarks.cost import measure_format
 
 
 def run_benchmark(
     bundle: Bundle, device: str, *, seconds: float, sustain_s: float, video: Path | None = None
 ) -> dict[str, Any]:
-    items, input_name = bundle_input(bundle, video)
+    items, input_name = footage.footage_for(bundle.manifest.description.input, video)
     formats: dict[Backend, Any] = {}
     skipped = {}
     for backend in (name for name in BACKENDS if name in bundle.manifest.formats):
@@ -47,7 +46,7 @@ def _sustain(bundle: Bundle, backend: Backend, items: list[Array], seconds: floa
     """Push at a camera's pace, with cold caches between frames, and watch the board's temperature."""
     temperatures, throttling, late = [machine.temperature_c()], machine.throttling(), 0
     with Recognizer.load(bundle.path, backend=backend) as recognizer:
-        push = recognizer.push if items[0].dtype == np.uint8 else recognizer.push_keypoints
+        push = push_function(recognizer.pipeline, items)
         began_s, cpu_s = time.monotonic(), 0.0
         for index, (item, time_s) in enumerate(
             itertools.takewhile(lambda pair: pair[1] < seconds, footage.there_and_back(items))

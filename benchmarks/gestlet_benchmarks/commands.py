@@ -1,80 +1,17 @@
-"""The verbs `evaluate` and `benchmark`."""
+"""The verb `benchmark`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from gestlet.bundle import STARTER, Bundle, beside
+from gestlet.bundle import Bundle
 from gestlet.cli import output
 from gestlet.cli.options import (
-    BackendOption,
-    BundleArgument,
-    FpsOption,
     JsonOption,
-    LayoutOption,
-    SensitivityOption,
-    bare_arrays,
 )
-from gestlet.clips import Clip
-from gestlet.data.dataset import Item, list_dataset
-from gestlet.data.reading import points_clip
 from gestlet.errors import InputError
-from gestlet.recognizer import Recognizer
 from gestlet_benchmarks import machine, tables
-
-
-def evaluate(
-    bundle: BundleArgument,
-    data: Annotated[Path, Argument(help="Labelled clips or recordings, laid out as for training.")],
-    backend: BackendOption = "onnx",
-    sensitivity: SensitivityOption = 0.5,
-    report: Annotated[Path | None, Option(help="The HTML page to write. By default, beside the bundle.")] = None,
-    layout: LayoutOption = None,
-    fps: FpsOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Measure accuracy and events on labelled data, through the real runtime."""
-    from dataclasses import replace
-
-    from gestlet.evaluation import evaluator as evaluation
-    from gestlet.evaluation.report.page import check_report_path, write_report
-
-    bare = bare_arrays(layout, fps)
-    if report and (report.suffix != ".html" or report.is_dir()):
-        raise InputError(f"--report must name an .html file, got {report}.")
-    with Recognizer.load(bundle, backend=backend, sensitivity=sensitivity) as recognizer:
-        description, path = recognizer.description, recognizer.bundle.path
-        report = report or beside(Path(path.name) if path == STARTER else path, "evaluation.html")
-        with suppress(PermissionError):  # another user's report cannot be read; that is said below
-            check_report_path(report, "Name another page with --report.")
-        outcomes = evaluation.evaluate(recognizer, list_dataset(data, bare), bare, output.ConsoleProgress())
-        summary = evaluation.summary(outcomes, description.labels)
-
-        def read(item: Item) -> Clip:
-            if item.holds_keypoints:
-                return points_clip(item.keypoints(bare), description.input, item.path)
-            return recognizer.read(item.path)
-
-        used = replace(description, trigger=description.trigger.at_sensitivity(sensitivity))
-        try:
-            write_report(
-                report,
-                f"Evaluating {path.name}",
-                f"On {data.resolve().name}, with the {backend} backend.",
-                used,
-                outcomes,
-                read,
-            )
-            output.note(f"Wrote {report}.")
-        except OSError as error:  # a bundle may well lie in a folder that cannot be written
-            output.note(f"No report was written ({error}). Name a place for it with --report.")
-            report = None
-    if as_json:
-        output.emit(summary | {"report": report and str(report)})
-    else:
-        output.line(output.figures_text(summary).replace("; ", "\n"))
 
 
 def benchmark(

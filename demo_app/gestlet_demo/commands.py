@@ -34,7 +34,10 @@ def demo(source: SourceOption = "0") -> None:
         # The starter names directions as a mirror shows them, so a camera that faces the user is flipped.
         with Recognizer.load("starter", mirrored=faces_user) as recognizer:
             watch(
-                recognizer, camera, show=True, hint="Swipe a hand left, right, up or down, or draw a circle. Q quits."
+                recognizer,
+                camera,
+                show=True,
+                caption="Swipe a hand left, right, up or down, or draw a circle. Q quits.",
             )
     else:
         clip = SAMPLE if faces_user else camera

@@ -1,6 +1,6 @@
 """Pass 1: trace the module into a graph, and record what flows through it on real streams."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -9,7 +9,7 @@ from torch.fx import GraphModule
 
 from gestlet.arrays import Array
 from gestlet.engines import Engine
-from gestlet.manifest import Description
+from gestlet.manifest import OUTPUTS, Description
 from gestlet.stepper import Stepper
 
 
@@ -30,8 +30,9 @@ def capture(module: nn.Module, description: Description) -> GraphModule:
 
 def torch_engine(module: nn.Module) -> Engine:
     @torch.no_grad()
-    def run(step: Array, state: Array) -> Sequence[Array]:
-        return [output.numpy() for output in module(torch.from_numpy(step).float(), torch.from_numpy(state))]
+    def run(step: Array, state: Array) -> Mapping[str, Array]:
+        results = module(torch.from_numpy(step).float(), torch.from_numpy(state))
+        return {name: result.numpy() for name, result in zip(OUTPUTS, results, strict=True)}
 
     return run
 
@@ -42,7 +43,7 @@ def recorded_calls(
     """The step and the state of every call that playing `streams` makes."""
     engine, calls = torch_engine(module), []
 
-    def recording(step: Array, state: Array) -> Sequence[Array]:
+    def recording(step: Array, state: Array) -> Mapping[str, Array]:
         calls.append((torch.from_numpy(step.astype(np.float32)), torch.from_numpy(state)))
         return engine(step, state)
 

@@ -1,4 +1,7 @@
-"""A bundle's manifest.json, as typed values."""
+"""A bundle's manifest.json, as typed values.
+
+Unknown keys are passed over at every depth, so the format can gain optional ones without a new version.
+"""
 
 import json
 import re
@@ -6,15 +9,20 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
+import msgspec
+
 from gestlet.clock import Timing
 from gestlet.data.spans import NONE
 from gestlet.errors import BundleError, InputError
-from gestlet.inputs import Input, KeypointInput, Tracking, VideoInput
-from gestlet.skeletons import BODY_SOURCES, MEDIAPIPE_33, Skeleton
+from gestlet.inputs import Input, input_from_json
 from gestlet.trigger import TriggerSettings
 from gestlet.version import __version__
 
 FORMAT_VERSION = 1
+INPUTS = ("step", "past")
+OUTPUTS = ("scores", "clip_scores", "ago_s", "next_past")
+"""The outputs that every graph has. It may have more."""
+
 MAX_LABELS = 10_000
 MAX_STATE = 1 << 26
 MAX_STEP_BYTES = 1 << 27
@@ -62,11 +70,12 @@ class Description:
         """Whether one step holds a whole gesture, so that the graph needs no state."""
         return self.clip_fit not in ("mean", "last")
 
+    @property
+    def gestures(self) -> tuple[str, ...]:
+        return self.labels[1:]
+
     def to_json(self) -> dict[str, Any]:
-        spec = asdict(self.input) | {"kind": "video" if isinstance(self.input, VideoInput) else "keypoints"}
-        if isinstance(self.input, KeypointInput) and self.input.tracking and self.input.tracking.body:
-            spec["body_sources"] = BODY_SOURCES[MEDIAPIPE_33.joints]  # for the hosts' MediaPipe adapters
-        return asdict(self) | {"input": spec}
+        return asdict(self) | {"input": self.input.to_json()}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Description":
@@ -74,9 +83,9 @@ class Description:
             model=data["model"],
             labels=tuple(data["labels"]),
             has_none_clips=data["has_none_clips"],
-            input=_input(data["input"]),
-            timing=Timing(**data["timing"]),
-            trigger=TriggerSettings(**data["trigger"]),
+            input=input_from_json(data["input"]),
+            timing=msgspec.convert(data["timing"], Timing),
+            trigger=msgspec.convert(data["trigger"], TriggerSettings),
             state_size=data["state_size"],
             clip_fit=data.get("clip_fit", "mean"),
         )
@@ -105,6 +114,8 @@ class Manifest:
     files: Mapping[str, str]
     """Each file's SHA-256, by its path in the bundle."""
     tools: Mapping[str, str] = field(default_factory=lambda: {"gestlet": __version__})
+    outputs: tuple[str, ...] = OUTPUTS
+    """The names of the graph's outputs, in order. An ExecuTorch file does not hold them itself."""
 
     def dumps(self) -> str:
         head = {"format_version": FORMAT_VERSION, **self.description.to_json()}
@@ -119,14 +130,15 @@ class Manifest:
             manifest = cls(
                 description=Description.from_json(data),
                 weights_id=data["weights_id"],
-                formats={name: Format(**entry) for name, entry in data["formats"].items()},
+                formats=msgspec.convert(data["formats"], dict[str, Format]),
                 files=dict(data["files"]),
                 tools=dict(data["tools"]),
+                outputs=msgspec.convert(data.get("outputs", OUTPUTS), tuple[str, ...]),
             )
             for name in (*manifest.files, *(entry.path for entry in manifest.formats.values())):
                 if not _FILE_NAME.fullmatch(name):
                     raise ValueError(f"{name!r} points outside the bundle")
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        except (ValueError, msgspec.ValidationError, KeyError, TypeError, AttributeError, RecursionError) as error:
             reason = f"{error} is missing" if isinstance(error, KeyError) else error
             raise BundleError(
                 f"The manifest of {origin} is damaged ({reason}). Copy the bundle again, or run `gestlet export`."
@@ -141,14 +153,3 @@ def check_version(data: Mapping[str, Any], known: int, origin: str) -> None:
             f"{data.get('tools', {}).get('gestlet', '?')}; this is Gestlet {__version__}, which reads "
             f"version {known}. Upgrade Gestlet."
         )
-
-
-def _input(data: Mapping[str, Any]) -> Input:
-    if data["kind"] == "video":
-        return VideoInput(size=data["size"], colour=bool(data.get("colour")), flow=bool(data.get("flow")))
-    if data["kind"] != "keypoints":
-        raise ValueError(f"the input kind {data['kind']!r} is unknown")
-    skeleton = Skeleton(tuple(data["skeleton"]["joints"]), tuple(data["skeleton"]["parents"]))
-    return KeypointInput(
-        skeleton=skeleton, axes=data["axes"], tracking=data["tracking"] and Tracking(**data["tracking"])
-    )

@@ -77,3 +77,6 @@ class Layout:
         if width > shape[1]:
             raise InputError(f"width is {width}, but the frame's rows hold only {shape[1]} pixels.")
         return width, height
+
+
+RGB = Layout()

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from gestlet.arrays import Array
-from gestlet.inputs import VideoInput
 from gestlet.pixels import Layout
 
 _FULL_RANGE = (((np.arange(256) - 16).clip(0, 219) * 255 + 109) // 219).astype(np.uint8)
@@ -79,10 +78,6 @@ def resize_colour(pixels: Array, layout: Layout, size: int) -> Array:
     means = means * (64 if layout.full_range else 73) >> 6
     tint = means[..., :: -1 if layout.pixel_format == "nv21" else 1] @ _TINTS >> 8
     return np.asarray((luma + _centred(tint, layout, size, np.int32)).clip(0, 255), np.uint8)
-
-
-def square(pixels: Array, layout: Layout, spec: VideoInput) -> Array:
-    return (resize_colour if spec.colour else resize)(pixels, layout, spec.size)
 
 
 def _centred(by_columns: Array, layout: Layout, size: int, dtype: type = np.uint8) -> Array:

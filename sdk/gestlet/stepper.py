@@ -8,7 +8,6 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.clock import Timing
 from gestlet.engines import Engine
-from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
 from gestlet.sources.flow import Flow
 
@@ -41,7 +40,7 @@ class Stepper:
     def __init__(self, engine: Engine, description: Description) -> None:
         self._engine, self._timing, self._state_size = engine, description.timing, description.state_size
         self._window = description.input.blank(self._timing.frames)[None]
-        self._needs_flow = isinstance(description.input, VideoInput) and description.input.flow
+        self._needs_flow = description.input.flow
         self.reset()
 
     def reset(self) -> None:
@@ -56,9 +55,10 @@ class Stepper:
         if self._filled < timing.frames:
             return None
         self._filled -= timing.hop
-        scores, clip_scores, ago_s, self._state = self._engine(self._window, self._state)
+        outputs = self._engine(self._window, self._state)
+        self._state = outputs["next_past"]
         window[: self._filled] = window[timing.hop :]
-        return Step(scores[0], clip_scores[0], ago_s[0])
+        return Step(outputs["scores"][0], outputs["clip_scores"][0], outputs["ago_s"][0])
 
     def play(self, ticks: Array) -> list[Step]:
         self.reset()

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from gestlet.arrays import Array
 from gestlet.errors import InputError
 
+AS_TRAINED = 0.5
+"""The sensitivity that leaves the thresholds as training chose them."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TriggerSettings:

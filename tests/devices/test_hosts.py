@@ -13,7 +13,7 @@ import pytest
 
 import made
 from gestlet.bundle import STARTER
-from gestlet.keypoints.points import from_mediapipe
+from gestlet.keypoints.mediapipe_results import from_mediapipe
 from gestlet.skeletons import BODY, HANDS
 from support import ROOT, TINY, gestlet, gestlet_json, results, scores, sets
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 from typer import Argument, Option
 
 from gestlet.cli import output
-from gestlet.cli.options import FpsOption, JsonOption, LayoutOption, bare_arrays
+from gestlet.cli.options import FpsOption, JsonOption, LayoutOption
 from gestlet.data.dataset import list_dataset
+from gestlet.data.hints import FileHints
 from gestlet.errors import InputError, require
 from gestlet.outputs.atomic import staged
 from gestlet_export.request import PRECISIONS, check_request
@@ -50,9 +51,9 @@ def train(
     options |= {"switches": switches, "start_from": start_from, "freeze": freeze or None, "teacher": teacher}
     values = (read_settings(file) if file else {}) | dict(map(read_assignment, assignments or ()))
     values |= {name: typed(name, value) for name, value in options.items() if value is not None}
-    settings = from_values(values, bare_arrays(layout, fps))
-    items = list_dataset(data, settings.bare)
-    trained = require("gestlet_training.training", "train").train(items, bundle, settings, output.ConsoleProgress())
+    settings = from_values(values)
+    items = list_dataset(data, FileHints(fps=fps, layout=layout))
+    trained = require("gestlet_training.train", "train").train(items, bundle, settings, output.ConsoleProgress())
     if trained is None:  # one of several processes, and not the one that writes
         return
     description, estimate = trained.description, trained.estimate

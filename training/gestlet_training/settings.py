@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from gestlet.data.keypoint_files import BareArrays
 from gestlet.errors import InputError
 from gestlet_training.models.design import MODELS, PRESETS, Design
 
@@ -43,7 +42,6 @@ class Settings:
     """Of the bundle's ONNX file."""
     design: Mapping[str, Any] = field(default_factory=dict)
     """The fields of `Design` that differ from the model's own."""
-    bare: BareArrays | None = None
 
     def __post_init__(self) -> None:
         for name, value in (
@@ -101,15 +99,15 @@ class Settings:
 
 
 _DESIGN = get_type_hints(Design)
-KEYS = {name: kind for name, kind in get_type_hints(Settings).items() if name not in ("design", "bare")} | _DESIGN
+KEYS = {name: kind for name, kind in get_type_hints(Settings).items() if name != "design"} | _DESIGN
 
 
-def from_values(values: Mapping[str, Any], bare: BareArrays | None = None) -> Settings:
+def from_values(values: Mapping[str, Any]) -> Settings:
     """Settings from one flat table, as a TOML file has them."""
     for name in values:
         check_key(name)
     design = {name: value for name, value in values.items() if name in _DESIGN}
-    return Settings(**{name: values[name] for name in values.keys() - design.keys()}, design=design, bare=bare)
+    return Settings(**{name: values[name] for name in values.keys() - design.keys()}, design=design)
 
 
 def check_key(name: str) -> None:

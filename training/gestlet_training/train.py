@@ -11,12 +11,13 @@ from numpy.random import Generator
 
 from gestlet.bundle import beside
 from gestlet.data.cache import cache_folder
-from gestlet.data.dataset import Item, gesture_labels
+from gestlet.data.items import Item, gesture_labels
 from gestlet.data.spans import NONE
 from gestlet.errors import InputError
-from gestlet.evaluation.evaluator import Outcome, figures
+from gestlet.evaluation.evaluator import Outcome
 from gestlet.evaluation.report.page import check_report_path, write_report
-from gestlet.inputs import KeypointInput, VideoInput
+from gestlet.evaluation.summary import figures
+from gestlet.inputs import KeypointInput
 from gestlet.manifest import Description
 from gestlet.outputs.progress import Progress
 from gestlet.recognizer import Recognizer
@@ -34,7 +35,6 @@ from gestlet_training.data.splits import Split, split_takes
 from gestlet_training.data.takes import Material, Take, load_material, with_cached_flow
 from gestlet_training.fit.first_weights import inherit, started_network
 from gestlet_training.fit.loop import Fitted, Schedule, accelerator_for, fit
-from gestlet_training.fit.playing import player
 from gestlet_training.fit.process import tune_process
 from gestlet_training.fit.validation import usual_trigger, validate
 from gestlet_training.models.blueprint import Blueprint
@@ -114,7 +114,7 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
         return None
     outcomes: list[Outcome] = []
     if split.held_out:
-        description, outcomes = validate(player(fitted.unexposed, description), description, split.held_out, rng)
+        description, outcomes = validate(fitted.unexposed, description, split.held_out, material.tracker_models, rng)
     checkpoint = _checkpoint(fitted, description, plan, material, split, rng, progress)
     checkpoint.save(beside(bundle, "checkpoint"))
     rows = export_bundle(checkpoint.job(), bundle, precision=settings.precision, progress=progress)
@@ -146,10 +146,10 @@ def _read(
     model = settings.model_for(keypoints=isinstance(spec, KeypointInput))
     plan = plan_for(model, settings.design_for(model), takes, spec, 1 + len(labels))
     progress.note(f"{len(takes)} files, {len(labels)} gestures. {timing_note(model, plan)}")
-    if isinstance(spec, VideoInput) and spec.flow:
+    if spec.flow:
         takes = with_cached_flow(takes, plan.timing.interval_s, progress)
     if teacher:
-        takes = taught(teacher, takes, (NONE, *labels), settings.bare, progress)
+        takes = taught(teacher, takes, (NONE, *labels), progress)
     return model, plan, replace(material, takes=takes)
 
 

@@ -7,19 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gestlet.bundle import Bundle
-from gestlet.data.dataset import Item
+from gestlet.data.items import Item
 from gestlet.data.spans import NONE
 from gestlet.errors import GestletError, InputError
-from gestlet.evaluation import footage
+from gestlet.evaluation.cost import bundle_cost_ms
 from gestlet.outputs.progress import Progress
-from gestlet_benchmarks.cost import bundle_input, push_cost
 from gestlet_training.data.cache_limit import cache_in_use
 from gestlet_training.data.takes import load_material
 from gestlet_training.models.design import MODELS, video_input
 from gestlet_training.plan.timing import COVERING, plan_for, span_s
 from gestlet_training.settings import Settings, from_values
-from gestlet_training.training import train
+from gestlet_training.train import train
 
 _TIMED_S = 8
 
@@ -95,9 +93,8 @@ def _tried(items: list[Item], values: dict[str, Any], epochs: int, seed: int, pr
         )
         if not trained or not trained.estimate:
             raise InputError("There are too few clips to hold any out. Record at least three of each gesture.")
-        bundle = Bundle.open(trained.bundle)
         video = next((item.path for item in items if item.label != NONE and not item.holds_keypoints), None)
-        cpu_ms = push_cost(bundle, "onnx", bundle_input(bundle, video)[0], _TIMED_S * footage.RATE)[0]
+        cpu_ms = bundle_cost_ms(trained.bundle, video, _TIMED_S)
     figures = trained.estimate
     events = (figures["detection_rate"] or 0) - (figures["false_per_gesture"] or 0)
     return Trial(values, events if figures["accuracy"] is None else figures["accuracy"], round(cpu_ms, 2))

@@ -46,13 +46,13 @@ def cost(
 ) -> None:
     """CPU milliseconds per second of 640×480, 30 fps RGB video. All take turns, on frames decoded beforehand."""
     from figures.peers import mobilenet
-    from gestlet.evaluation.padding import held
+    from gestlet.evaluation.padding import filmed_again
 
     _one_core()
     clips = [footage.recorded(path) for path in video]
     if still:
         rng = np.random.default_rng(0)
-        clips = [[held(clip[0], rng, shift=0) for _ in range(5 * footage.RATE)] for clip in clips]
+        clips = [[filmed_again(clip[0], rng, shake_pixels=0) for _ in range(5 * footage.RATE)] for clip in clips]
     recognizers = {name: Recognizer.load(name) for name in bundles}
     for recognizer in recognizers.values():
         _pushed_ms(recognizer, clips[0][:10])

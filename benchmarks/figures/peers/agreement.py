@@ -9,7 +9,7 @@ import numpy as np
 from figures.peers.mediapipe_peer import MediaPipePeer
 from gestlet.arrays import Array
 from gestlet.inputs import Tracking
-from gestlet.keypoints.points import VISIBLE
+from gestlet.keypoints.mediapipe_results import VISIBLE
 from gestlet.skeletons import MEDIAPIPE_33, to_body
 from gestlet.sources import frames
 from gestlet.tracking import Tracker

@@ -16,7 +16,6 @@ import gestlet
 import gestlet_benchmarks
 from gestlet.bundle import MANIFEST, Bundle
 from gestlet.errors import GestletError, InputError
-from gestlet.inputs import KeypointInput
 
 _AGENT = Path(__file__).with_name("ssh_agent.py")
 _BEAT_S = 2
@@ -80,6 +79,6 @@ def _archive(bundle: Bundle, request: dict[str, object], video: Path | None) -> 
         if video:
             archive.write(video, f"video/{video.name}")
         request = request | {"bundle": "bundle", "video": video and f"video/{video.name}"}
-        tracker = bool(video and isinstance(spec, KeypointInput) and spec.tracking)
+        tracker = bool(video and spec.tracking)
         archive.writestr("job.json", json.dumps({"request": request, "requirements": _requirements(tracker)}))
     return buffer.getvalue()

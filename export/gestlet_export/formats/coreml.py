@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch.fx import GraphModule
 
-from gestlet.engines import INPUTS, OUTPUTS, Engine
+from gestlet.engines import Engine
 from gestlet.engines import coreml as runtime
-from gestlet.manifest import Description
+from gestlet.manifest import INPUTS, OUTPUTS, Description
 from gestlet.version import __version__
 from gestlet_export.formats import program
 from gestlet_export.formats.mil import mil_engine

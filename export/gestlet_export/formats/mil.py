@@ -3,7 +3,6 @@
 Each operation is computed in float32 and rounded to the type that the package declares for its result.
 """
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +13,9 @@ from coremltools.converters.mil.frontend.milproto.load import load
 from coremltools.converters.mil.mil import types
 
 from gestlet.arrays import Array
-from gestlet.engines import INPUTS, OUTPUTS, Engine
+from gestlet.engines import Engine
 from gestlet.errors import GestletError
+from gestlet.manifest import INPUTS, OUTPUTS
 from gestlet_export.formats.mil_operations import OPERATIONS
 
 
@@ -51,7 +51,7 @@ def mil_engine(path: Path) -> Engine:
                 f"The Core ML operation {operation.op_type!r} cannot be evaluated here. Export on macOS."
             )
 
-    def run(step: Array, state: Array) -> Sequence[Array]:
+    def run(step: Array, state: Array) -> dict[str, Array]:
         known = constants | {INPUTS[0]: step.astype(np.float32), INPUTS[1]: state}
         for compute, inputs, outputs in steps:
             result = compute(
@@ -62,6 +62,6 @@ def mil_engine(path: Path) -> Engine:
             )
             for (name, dtype), value in zip(outputs, result if isinstance(result, list) else [result], strict=True):
                 known[name] = _held(value, dtype)
-        return [known[name] for name in OUTPUTS]
+        return {name: known[name] for name in OUTPUTS}
 
     return run

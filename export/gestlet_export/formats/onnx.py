@@ -8,9 +8,9 @@ import torch
 from onnx import numpy_helper
 from torch.fx import GraphModule
 
-from gestlet.engines import INPUTS, OUTPUTS, Engine
+from gestlet.engines import Engine
 from gestlet.engines import onnx as runtime
-from gestlet.manifest import Description
+from gestlet.manifest import INPUTS, OUTPUTS, Description
 from gestlet_export.formats import program
 
 FILE, FLOAT = "model.onnx", "fp32"

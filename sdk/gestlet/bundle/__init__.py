@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gestlet.errors import BundleError
 from gestlet.manifest import Manifest
+from gestlet.sources.addresses import refuse_address
 
 MANIFEST = "manifest.json"
 STARTER = Path(__file__).parents[1] / "starter.gestlet"
@@ -49,6 +50,7 @@ class Bundle:
     def open(cls, location: str | os.PathLike[str]) -> "Bundle":
         """`location` is a bundle's folder, or the word `starter`."""
         path = STARTER if location == "starter" else Path(location)
+        refuse_address(path)
         manifest = path / MANIFEST
         if not manifest.is_file():
             reason = f"is not a bundle: it has no {MANIFEST}" if path.exists() else "does not exist"

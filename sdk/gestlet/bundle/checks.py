@@ -8,42 +8,25 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.bundle import Bundle
 from gestlet.engines import Engine, open_engine
-from gestlet.errors import MissingExtraError
-from gestlet.inputs import VideoInput
+from gestlet.errors import BundleError, GestletError, MissingExtraError
 from gestlet.manifest import Description
-from gestlet.pixels import Layout
-from gestlet.resize import square
 from gestlet.stepper import Stepper
 
 CHECKS = "checks.json"
 TOLERANCE = 0.03
 """The most that a probability may differ between machines."""
 
-_STEPS, _FRAME = 4, 20
+_STEPS = 4  # enough to bring the state into play
 
 
 def synthetic_input(description: Description) -> Array:
-    """Small grey frames [T, 20, 20] of a moving bar, or ticks of a drifting skeleton."""
-    timing, rng = description.timing, np.random.default_rng(0)
-    count = timing.frames + timing.hop * (_STEPS - 1)
-    if isinstance(description.input, VideoInput):
-        frames = np.repeat(rng.integers(40, 90, (1, _FRAME, _FRAME), np.uint8), count, 0)
-        for index, frame in enumerate(frames):
-            left = 1 + index * (_FRAME - 5) // count
-            frame[7:, left : left + 3] = 200
-        return frames
-    ticks = description.input.blank(count)
-    ticks[:] = (rng.normal(0, 1, ticks.shape[1:]) + rng.normal(0, 0.1, ticks.shape).cumsum(0)).round(2)
-    ticks[..., -1] = 1
-    return ticks
+    timing = description.timing
+    return description.input.check_input(timing.frames + timing.hop * (_STEPS - 1))
 
 
 def answer(engine: Engine, description: Description, given: Array) -> dict[str, list[float]]:
     """The last step's scores."""
-    spec = description.input
-    if isinstance(spec, VideoInput):
-        given = np.stack([square(frame, Layout(pixel_format="gray"), spec) for frame in given])
-    last = Stepper(engine, description).play(given)[-1]
+    last = Stepper(engine, description).play(description.input.check_ticks(given))[-1]
     return {name: np.round(getattr(last, name).astype(float), 6).tolist() for name in ("scores", "clip_scores")}
 
 
@@ -71,3 +54,18 @@ def check_formats(bundle: Bundle) -> dict[str, str]:
         else:
             outcomes[backend] = "passed" if error <= TOLERANCE else f"failed, by {error:.3f}"
     return outcomes
+
+
+def check_fit(bundle: Bundle, engine: Engine) -> None:
+    """Run one blank step, which also warms the engine, to see that manifest and model belong together."""
+    description = bundle.manifest.description
+    try:
+        (step,) = Stepper(engine, description).play(description.input.blank(description.timing.frames))
+        if len(step.scores) != len(description.labels):
+            raise ValueError(f"{len(description.labels)} labels for {len(step.scores)} scores")
+    except GestletError:
+        raise
+    except Exception as error:  # the runtimes share no narrower base class
+        raise BundleError(
+            f"The manifest of {bundle.path} does not fit its model ({error}). Run `gestlet export` again."
+        ) from error

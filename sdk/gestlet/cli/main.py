@@ -9,12 +9,18 @@ from typing import Annotated
 import typer
 
 from gestlet.cli import output, verbs
+from gestlet.cli.evaluate import evaluate
 from gestlet.cli.secrets import addresses_hidden
 from gestlet.errors import GestletError
 from gestlet.version import __version__
 
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_OWN: dict[str, Callable[..., None]] = {"classify": verbs.classify, "run": verbs.run, "inspect": verbs.inspect}
+_OWN: dict[str, Callable[..., None]] = {
+    "classify": verbs.classify,
+    "run": verbs.run,
+    "inspect": verbs.inspect,
+    "evaluate": evaluate,
+}
 
 
 def _show_version(asked: bool) -> None:

@@ -4,9 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gestlet.data.keypoint_files import BareArrays
 from gestlet.engines import Backend
-from gestlet.errors import InputError
 from gestlet.skeletons import NAMED
 from gestlet.tracking import TrackerName
 
@@ -16,12 +14,4 @@ BackendOption = Annotated[Backend, Option(help="The runtime; the bundle must hol
 SensitivityOption = Annotated[float, Option(help="From 0 (fewer false events) to 1 (fewer misses).")]
 TrackerOption = Annotated[TrackerName, Option(help="mediapipe uses Google's package, which reports to Google.")]
 LayoutOption = Annotated[str | None, Option(help=f"The joints of bare .npy files: {', '.join(NAMED)}.")]
-FpsOption = Annotated[float | None, Option(help="The frame rate of bare .npy files.")]
-
-
-def bare_arrays(layout: str | None, fps: float | None) -> BareArrays | None:
-    if layout is None and fps is None:
-        return None
-    if layout is None or fps is None:
-        raise InputError("Bare arrays need both --layout and --fps.")
-    return BareArrays(layout=layout, fps=fps)
+FpsOption = Annotated[float | None, Option(help="The frame rate of bare .npy files, and of raw .h264 or .mjpeg.")]

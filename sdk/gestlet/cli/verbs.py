@@ -17,9 +17,9 @@ from gestlet.cli.options import (
     LayoutOption,
     SensitivityOption,
     TrackerOption,
-    bare_arrays,
 )
 from gestlet.cli.watching import watch
+from gestlet.data.hints import FileHints
 from gestlet.errors import BundleError, InputError
 from gestlet.recognizer import Recognizer
 from gestlet.sources import parse_source
@@ -40,11 +40,11 @@ def classify(
     as_json: JsonOption = False,
 ) -> None:
     """Name the gesture in each trimmed clip."""
-    bare, failed = bare_arrays(layout, fps), False
+    failed = False
     with Recognizer.load(bundle, backend=backend, rotation=rotation, mirrored=mirrored, tracker=tracker) as recognizer:
         for file in files:
             try:
-                answer = recognizer.classify(file, bare=bare)
+                answer = recognizer.classify(file, fps=fps, layout=layout)
             except InputError as error:  # the other files still deserve their answers
                 output.note(f"Error: {error}")
                 failed = True
@@ -87,7 +87,7 @@ def run(
             recognizer,
             parse_source(source),
             as_json=as_json,
-            bare=bare_arrays(layout, fps),
+            hints=FileHints(fps=fps, layout=layout),
             show=show,
             save=save,
             save_false=save_false,

@@ -7,7 +7,7 @@ from typer import Exit
 
 from gestlet.cli import output
 from gestlet.cli.stopping import StopSignals
-from gestlet.data.keypoint_files import BareArrays
+from gestlet.data.hints import NO_HINTS, FileHints
 from gestlet.errors import InputError
 from gestlet.recognizer import Recognizer
 from gestlet.results import Event
@@ -29,11 +29,11 @@ def watch(
     source: int | str | Path,
     *,
     as_json: bool = False,
-    bare: BareArrays | None = None,
+    hints: FileHints = NO_HINTS,
     show: bool = False,
     save: Path | None = None,
     save_false: Path | None = None,
-    hint: str = "",
+    caption: str = "",
 ) -> None:
     """However the run ends, by a signal, a closed pipe or a lost camera, its files are finished."""
     needs_pictures = bool(show or save or save_false)
@@ -46,8 +46,8 @@ def watch(
         if needs_pictures:
             from gestlet.outputs.pictures import PictureOutputs  # needs OpenCV
 
-            pictures = PictureOutputs(stack, recognizer, show=show, save=save, save_false=save_false, hint=hint)
-        played = play_source(recognizer, source, bare=bare, for_display=needs_pictures, real_time=show)
+            pictures = PictureOutputs(stack, recognizer, show=show, save=save, save_false=save_false, caption=caption)
+        played = play_source(recognizer, source, hints=hints, for_display=needs_pictures, real_time=show)
         stack.enter_context(closing(played))
         try:
             with signals.interruptible():

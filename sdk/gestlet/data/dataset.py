@@ -3,13 +3,14 @@
 import itertools
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 from gestlet.data.events_csv import Row, clean_label, read_events
-from gestlet.data.keypoint_files import BareArrays, KeypointRecording, is_keypoint_file, read_keypoints
+from gestlet.data.hints import NO_HINTS, FileHints
+from gestlet.data.items import Item
+from gestlet.data.keypoint_files import is_keypoint_file
 from gestlet.data.padded_arrays import read_padded
-from gestlet.data.spans import NONE, Span
 from gestlet.errors import InputError
 from gestlet.manifest import MAX_LABELS
 
@@ -44,53 +45,13 @@ VIDEO_SUFFIXES = frozenset(
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Item:
-    """A trimmed clip with one `label`, or a recording with `rows` of events."""
-
-    path: Path
-    label: str | None = None
-    rows: tuple[Row, ...] = ()
-    padded: tuple[str, KeypointRecording] | None = None
-    """The name and keypoints of a clip that is one row of a padded array."""
-
-    @property
-    def name(self) -> str:
-        return self.padded[0] if self.padded else self.path.name
-
-    @property
-    def holds_keypoints(self) -> bool:
-        return is_keypoint_file(self.path)
-
-    def keypoints(self, bare: BareArrays | None) -> KeypointRecording:
-        return self.padded[1] if self.padded else read_keypoints(self.path, bare)
-
-    @property
-    def group(self) -> str | None:
-        """The person or session: what stands before the first underscore of the name."""
-        head, underscore, _ = unicodedata.normalize("NFC", self.name).partition("_")
-        return head.casefold() if underscore and head else None
-
-    @property
-    def spans(self) -> tuple[Span, ...]:
-        return tuple(row.span for row in self.rows if row.span.label != NONE)
-
-    def check_duration(self, duration_s: float) -> None:
-        for row in self.rows:
-            if row.span.end_s > duration_s + 1 or row.span.start_s > duration_s:
-                raise InputError(
-                    f"{row.where}: the gesture ends at {row.span.end_s:g} s, but {self.path.name} lasts "
-                    f"{duration_s:.1f} s. Give times in seconds from the file's start."
-                )
-
-
-def list_dataset(root: Path, bare: BareArrays | None = None) -> list[Item]:
+def list_dataset(root: Path, hints: FileHints = NO_HINTS) -> list[Item]:
     """Find `root/<label>/<clip>`, and recordings beside an events.csv in `root` or a folder of it.
 
     `root` may also be one .npz of padded arrays.
     """
     if root.suffix == ".npz":
-        return [Item(path=root, label=label, padded=(name, points)) for label, name, points in read_padded(root, bare)]
+        return [Item(path=root, label=label, padded=(name, points)) for label, name, points in read_padded(root, hints)]
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. Give one with a folder of clips per label, or with an events.csv.")
     items = list(_recordings(root))
@@ -103,12 +64,7 @@ def list_dataset(root: Path, bare: BareArrays | None = None) -> list[Item]:
     if not items:
         raise InputError(f"{root} holds no clips. Lay them out as {root / '<label>' / '<clip>'}.")
     _check_labels(items)
-    return items
-
-
-def gesture_labels(items: list[Item]) -> list[str]:
-    labels = {item.label for item in items if item.label} | {span.label for item in items for span in item.spans}
-    return sorted(labels - {NONE})
+    return [replace(item, hints=hints) for item in items]
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from gestlet.arrays import Array
 from gestlet.clock import MAX_GAP_S
+from gestlet.data.hints import NO_HINTS, FileHints
 from gestlet.errors import InputError
 from gestlet.skeletons import MAX_JOINTS, NAMED, Skeleton
 
@@ -21,20 +22,6 @@ MAX_BYTES = 512 << 20
 _READ_ERRORS = (ValueError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error)
 _VALUES_AT_ONCE = 1 << 20  # so that checking a long recording takes little memory beside it
 _shared_skeleton = functools.lru_cache(Skeleton)  # the clips of a data set then hold one, and not one each
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class BareArrays:
-    """What a bare .npy cannot say about itself."""
-
-    layout: str
-    fps: float
-
-    def __post_init__(self) -> None:
-        if self.layout not in NAMED:
-            raise InputError(f"The layout {self.layout!r} is unknown. Use one of: {', '.join(NAMED)}.")
-        if not 1 <= self.fps < math.inf:
-            raise InputError(f"fps must be at least 1, got {self.fps}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,17 +66,22 @@ def _check_size(size: int) -> None:
         raise ValueError(f"it unpacks to {size >> 20} MB, and the limit is {MAX_BYTES >> 20} MB; split it")
 
 
-def read_keypoints(path: Path, bare: BareArrays | None = None) -> KeypointRecording:
-    return keypoint_recording(load_arrays(path), str(path), bare)
+def read_keypoints(path: Path, hints: FileHints = NO_HINTS) -> KeypointRecording:
+    return keypoint_recording(load_arrays(path), str(path), hints)
 
 
-def keypoint_recording(arrays: Mapping[str, Array], name: str, bare: BareArrays | None) -> KeypointRecording:
-    """Check the arrays of one recording. `bare` stands in for its times and skeleton where it has none.
+def keypoint_recording(arrays: Mapping[str, Array], name: str, hints: FileHints) -> KeypointRecording:
+    """Check the arrays of one recording. `hints` stand in for its times and skeleton where it has none.
 
     Points that are float32 are not copied, and those that are not finite become NaN in place.
     """
-    needed = ["points"] if bare else ["points", "time_s", "joints", "parents"]
-    if missing := [key for key in needed if key not in arrays]:
+    needed = ["points"]
+    if not hints.fps:
+        needed += ["time_s"]
+    if not hints.layout:
+        needed += ["joints", "parents"]
+    missing = [key for key in needed if key not in arrays]
+    if missing:
         raise InputError(
             f"{name} lacks {', '.join(missing)}. A keypoint file holds points, time_s, joints and parents; "
             f"for points alone, name the frame rate (--fps) and the layout (--layout {'|'.join(NAMED)})."
@@ -98,13 +90,13 @@ def keypoint_recording(arrays: Mapping[str, Array], name: str, bare: BareArrays 
         points = arrays["points"]
         if points.ndim != 3 or points.shape[2] not in (2, 3) or not len(points):
             raise ValueError(f"points must have the shape [frames, joints, 2 or 3], got {list(points.shape)}")
-        if bare and "joints" not in arrays:
-            skeleton = NAMED[bare.layout]
+        if hints.layout and "joints" not in arrays:
+            skeleton = NAMED[hints.layout]
         else:
             skeleton = _skeleton(arrays["joints"], arrays["parents"])
         if len(skeleton) != points.shape[1]:
             raise ValueError(f"it has {points.shape[1]} points a frame, but its layout has {len(skeleton)} joints")
-        counted = np.arange(len(points)) / bare.fps if bare and "time_s" not in arrays else arrays["time_s"]
+        counted = np.arange(len(points)) / hints.fps if hints.fps and "time_s" not in arrays else arrays["time_s"]
         times_s = _checked_times(counted.astype(np.float64), len(points))
         points = points.astype(np.float32, copy=False)
         _blank_incomplete_points(points)

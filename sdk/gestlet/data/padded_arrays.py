@@ -6,16 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from gestlet.data.events_csv import clean_label
-from gestlet.data.keypoint_files import BareArrays, KeypointRecording, keypoint_recording, load_arrays
+from gestlet.data.hints import FileHints
+from gestlet.data.keypoint_files import KeypointRecording, keypoint_recording, load_arrays
 from gestlet.errors import InputError
 
 MAX_CLIPS = 200_000
 """Each clip costs about a kilobyte, however short it is."""
 
-_DEFAULT = BareArrays(layout="body25", fps=30)
+_USUAL_LAYOUT = "body25"
+_USUAL_FPS = 30
 
 
-def read_padded(path: Path, bare: BareArrays | None) -> Iterator[tuple[str, str, KeypointRecording]]:
+def read_padded(path: Path, hints: FileHints) -> Iterator[tuple[str, str, KeypointRecording]]:
     """Yield each clip's label, name and keypoints. An optional array `groups` [N] names the people."""
     arrays = load_arrays(path)
     points, mask, labels = (arrays.get(name, np.empty(0)) for name in ("points", "mask", "labels"))
@@ -26,11 +28,13 @@ def read_padded(path: Path, bare: BareArrays | None) -> Iterator[tuple[str, str,
         raise InputError(f"{path} must hold points [N, T, J, D], mask [N, T] and labels [N]; it holds {found}.")
     if len(points) > MAX_CLIPS:
         raise InputError(f"{path} holds {len(points):,} clips, and the limit is {MAX_CLIPS:,}. Keep fewer of them.")
-    bare, skeleton = (bare or _DEFAULT, {name: arrays[name] for name in ("joints", "parents") if name in arrays})
+    fps = hints.fps or _USUAL_FPS
+    hints = FileHints(layout=hints.layout or _USUAL_LAYOUT)
+    skeleton = {name: arrays[name] for name in ("joints", "parents") if name in arrays}
     for row, label in enumerate(labels.astype(str)):
         valid = np.flatnonzero(mask[row])
         # The valid frames move to the front of their row, so that the clips need no second copy of the data set.
         points[row, : len(valid)] = points[row, valid]
-        clip = skeleton | {"points": points[row, : len(valid)], "time_s": valid / bare.fps}
+        clip = skeleton | {"points": points[row, : len(valid)], "time_s": valid / fps}
         name = f"row {row}" if groups is None else f"{groups[row]}_{row}"
-        yield clean_label(label), name, keypoint_recording(clip, f"{path}, row {row},", bare)
+        yield clean_label(label), name, keypoint_recording(clip, f"{path}, row {row},", hints)

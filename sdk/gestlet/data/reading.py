@@ -1,77 +1,69 @@
-"""Reads a video or keypoint file as a model's input, with the runtime's own clock, resize and tracker."""
+"""The one way from a file to a clip, with the runtime's own clock, resize and tracker."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from gestlet.arrays import Array
 from gestlet.clips import MAX_CLIP_S, Clip
 from gestlet.clock import Clock
-from gestlet.data.keypoint_files import BareArrays, KeypointRecording, is_keypoint_file, read_keypoints
+from gestlet.data.items import Item
 from gestlet.errors import InputError
-from gestlet.inputs import Input, KeypointInput, VideoInput
-from gestlet.keypoints.points import conform, upright
-from gestlet.pixels import Layout
-from gestlet.resize import square
-from gestlet.sources import frames
-from gestlet.sources.addresses import is_address, public_name
-from gestlet.sources.frame import RGB
-from gestlet.tracking import TRACKING_INTERVAL_S, Tracker
-
-_VIDEO_INTERVAL_S = 1 / 30
+from gestlet.inputs import Input
+from gestlet.pixels import RGB, Layout
+from gestlet.sources.addresses import refuse_address
+from gestlet.tracking import NO_TRACKER, LazyTracker
 
 
-def points_clip(recording: KeypointRecording, spec: Input, path: Path) -> Clip:
-    if not isinstance(spec, KeypointInput):
-        raise InputError(f"{path} holds keypoints, but this model reads video. Give it a video file.")
-    try:
-        return Clip(recording.times_s, conform(recording.points, recording.skeleton.joints, spec))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+class ClipReader:
+    """Reads video and keypoint files as `spec` wants them, with the rotation and the mirror of `turned_by`."""
 
+    def __init__(self, spec: Input, tracker: LazyTracker = NO_TRACKER, turned_by: Layout = RGB) -> None:
+        self.spec = spec
+        self._tracker = tracker
+        self._turned_by = turned_by
 
-def read_video(
-    path: Path, spec: Input, tracker: Tracker | None, *, fps: float | None = None, turned_by: Layout = RGB
-) -> Iterator[tuple[float, Array]]:
-    """Yield times and squares, or with a tracker, times and all of its points."""
-    clock = Clock(_VIDEO_INTERVAL_S if isinstance(spec, VideoInput) else TRACKING_INTERVAL_S)
-    for frame in frames(path, fps=fps):
-        filled, fresh = clock.advance(frame.time_s)
-        if not filled:
-            continue
-        pixels, layout = frame.cheapest(spec)
-        layout = layout.followed_by(turned_by)
-        if isinstance(spec, VideoInput):
-            yield frame.time_s, square(pixels, layout, spec)
-        elif tracker:
-            if fresh:
+    def read(self, item: Item, *, trimmed: bool = True) -> Clip:
+        """A clip that should be `trimmed` is refused as soon as it turns out to be too long."""
+        refuse_address(item.path)
+        clip = self._read_keypoints(item) if item.holds_keypoints else self.read_video(item, trimmed=trimmed)
+        if trimmed:
+            _check_trimmed(item, clip.duration_s)
+        return clip
+
+    def read_video(self, item: Item, *, trimmed: bool) -> Clip:
+        """Into memory. Training overrides this to keep the result on disk."""
+        times_s, data = zip(*self.observe_video(item, trimmed=trimmed), strict=True)
+        return Clip(np.array(times_s), np.stack(data))
+
+    def observe_video(self, item: Item, *, trimmed: bool) -> Iterator[tuple[float, Array]]:
+        """Yield times, each with a square or with tracked points."""
+        clock = Clock(self.spec.clip_interval_s)
+        tracker = self._tracker.fork()
+        for frame in item.frames():
+            filled, starts_stream = clock.advance(frame.time_s)
+            if not filled:
+                continue
+            if starts_stream:
                 tracker.reset()
-            yield frame.time_s, tracker.track(pixels, frame.time_s, layout)
+            if trimmed:
+                _check_trimmed(item, frame.time_s)
+            pixels, layout = frame.cheapest(self.spec)
+            observed = self.spec.observe(pixels, layout.followed_by(self._turned_by), frame.time_s, tracker.get)
+            yield frame.time_s, observed.data
+
+    def _read_keypoints(self, item: Item) -> Clip:
+        recording = item.keypoints()
+        try:
+            points = self.spec.observe_points(recording.points, self._turned_by, recording.skeleton.joints)
+        except InputError as error:
+            raise InputError(f"{item.path}: {error}") from error
+        return Clip(recording.times_s, points)
 
 
-def read_clip(
-    path: Path, spec: Input, tracker: Tracker | None, bare: BareArrays | None = None, turned_by: Layout = RGB
-) -> Clip:
-    """Read a trimmed clip into memory, with the rotation and the mirror of `turned_by`."""
-    if is_address(str(path)):
-        raise InputError(f"{public_name(str(path))} is an address, and a clip must be a file. Download it first.")
-    if is_keypoint_file(path):
-        clip = points_clip(read_keypoints(path, bare), spec, path)
-        check_trimmed(path, clip.duration_s)
-        assert isinstance(spec, KeypointInput)
-        return Clip(clip.times_s, np.stack([upright(points, spec.skeleton, turned_by) for points in clip.data]))
-    times_s, data = [], []
-    for time_s, item in read_video(path, spec, tracker, fps=bare.fps if bare else None, turned_by=turned_by):
-        check_trimmed(path, time_s)
-        times_s.append(time_s)
-        data.append(item if isinstance(spec, VideoInput) else item[:, : spec.axes])
-    return Clip(np.array(times_s), np.stack(data))
-
-
-def check_trimmed(path: Path, duration_s: float) -> None:
+def _check_trimmed(item: Item, duration_s: float) -> None:
     if duration_s > MAX_CLIP_S:
         raise InputError(
-            f"{path} is longer than {MAX_CLIP_S} s, the limit for a trimmed clip. Use `gestlet run` to find "
+            f"{item.path} is longer than {MAX_CLIP_S} s, the limit for a trimmed clip. Use `gestlet run` to find "
             "gestures in a recording, and an events.csv to train on one."
         )

@@ -11,8 +11,9 @@ from types import ModuleType
 import numpy as np
 
 from gestlet.arrays import Array
-from gestlet.engines import INPUTS, OUTPUTS, Engine
+from gestlet.engines import Engine
 from gestlet.errors import MissingExtraError
+from gestlet.manifest import INPUTS, OUTPUTS
 
 # Core ML lets go of an input about a second after a prediction, on a thread of its own that lacks the GIL. If that
 # frees the array, Python crashes (coremltools pull request 2827). So each engine reuses one pair of arrays, and they
@@ -45,7 +46,7 @@ def is_available() -> bool:
     return sys.platform == "darwin"
 
 
-def load(path: Path) -> Engine:
+def load(path: Path, outputs: Sequence[str] = OUTPUTS) -> Engine:
     if not is_available():
         raise MissingExtraError(
             f"Core ML models run only on Apple's runtime, which macOS has and {sys.platform} lacks. "
@@ -58,10 +59,10 @@ def load(path: Path) -> Engine:
     inputs = {name: np.zeros(tuple(shapes[name]), np.float32) for name in INPUTS}
     _INPUTS_KEPT_ALIVE.extend(inputs.values())
 
-    def run(step: Array, state: Array) -> Sequence[Array]:
+    def run(step: Array, state: Array) -> dict[str, Array]:
         np.copyto(inputs[INPUTS[0]], step)
         np.copyto(inputs[INPUTS[1]], state)
-        outputs = model.predict(inputs)
-        return [np.array(outputs[name], np.float32) for name in OUTPUTS]
+        results = model.predict(inputs)
+        return {name: np.array(results[name], np.float32) for name in outputs}
 
     return run

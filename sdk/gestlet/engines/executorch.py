@@ -11,6 +11,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.engines import Engine
 from gestlet.errors import BundleError, require
+from gestlet.manifest import OUTPUTS
 from gestlet.outputs.muting import muted
 
 
@@ -34,7 +35,7 @@ def _is_for_users(record: logging.LogRecord) -> bool:
     return "register_constant()" not in record.getMessage()
 
 
-def load(path: Path) -> Engine:
+def load(path: Path, outputs: Sequence[str] = OUTPUTS) -> Engine:
     logging.getLogger("torch.utils._pytree").addFilter(_is_for_users)
     # Python 3.12 and later warn of an escape sequence in torchao's source when they compile it.
     with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
@@ -47,9 +48,9 @@ def load(path: Path) -> Engine:
         program = runtime.load_program(path.read_bytes())
         held = program, program.load_method("forward")  # the method points into the program's memory
 
-    def run(step: Array, state: Array) -> Sequence[Array]:
+    def run(step: Array, state: Array) -> dict[str, Array]:
         # ExecuTorch silently misreads a tensor that is not contiguous, and reuses its output buffers.
-        outputs = held[1].execute([torch.from_numpy(np.ascontiguousarray(array)) for array in (step, state)])
-        return [output.numpy().copy() for output in outputs]
+        results = held[1].execute([torch.from_numpy(np.ascontiguousarray(array)) for array in (step, state)])
+        return {name: result.numpy().copy() for name, result in zip(outputs, results, strict=True)}
 
     return run

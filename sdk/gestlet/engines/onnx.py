@@ -6,7 +6,8 @@ from pathlib import Path
 import onnxruntime
 
 from gestlet.arrays import Array
-from gestlet.engines import INPUTS, OUTPUTS, Engine
+from gestlet.engines import Engine
+from gestlet.manifest import INPUTS, OUTPUTS
 
 
 def version() -> str:
@@ -21,11 +22,12 @@ def open_session(model: bytes) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def load(path: Path) -> Engine:
-    session, outputs = open_session(path.read_bytes()), list(OUTPUTS)
+def load(path: Path, outputs: Sequence[str] = OUTPUTS) -> Engine:
+    session = open_session(path.read_bytes())
+    names = list(outputs)
 
-    def run(step: Array, state: Array) -> Sequence[Array]:
-        results: list[Array] = session.run(outputs, {INPUTS[0]: step, INPUTS[1]: state})
-        return results
+    def run(step: Array, state: Array) -> dict[str, Array]:
+        results = session.run(names, {INPUTS[0]: step, INPUTS[1]: state})
+        return dict(zip(names, results, strict=True))
 
     return run

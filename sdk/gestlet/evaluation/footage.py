@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gestlet.arrays import Array
-from gestlet.inputs import KeypointInput
+from gestlet.inputs import Input, KeypointInput
 from gestlet.sources import frames
 
 WIDTH, HEIGHT, RATE = 640, 480, 30
@@ -49,3 +49,12 @@ def there_and_back(items: list[Array]) -> Iterator[tuple[Array, float]]:
     while True:
         yield order[index % len(order)], index / RATE
         index += 1
+
+
+def footage_for(spec: Input, video: Path | None) -> tuple[list[Array], str]:
+    """What to push, and its name. A tracker finds nobody in made-up frames, so without video it is left out."""
+    if isinstance(spec, KeypointInput) and not (spec.tracking and video):
+        return drifting_points(spec), "made-up keypoints at 30 fps"
+    if video:
+        return recorded(video), f"{video.name} as 640x480 RGB at 30 fps"
+    return moving_bar(), "made-up 640x480 RGB at 30 fps"

@@ -1,46 +1,68 @@
-"""Turns a trimmed clip into a stream, by holding its first and last frames as a real camera would."""
+"""Turns a trimmed clip into a stream, by repeating its first and last frames as a real camera would see them."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.random import Generator
 
 from gestlet.arrays import Array
-from gestlet.evaluation.scoring import LEAD_S, TAIL_S
+from gestlet.clips import Clip
+from gestlet.sources import Frame
+
+LEAD_S = 1.0
+"""For how long the first frame is shown before the clip."""
+TAIL_S = 1.5
+"""For how long the last frame is shown after it, which is longer than an event may be late."""
 
 _RATE = 30
-NOISE, SHIFT = 3.0, 2
-"""Grey levels, and pixels."""
+# Exact repeats would be stiller than any camera, and so would flatter a model that reads differences.
+_NOISE_GREY_LEVELS = 3.0
+_SHAKE_PIXELS = 2
 
 
-def lead_times() -> Array:
-    """When the first frame is shown again, before the clip starts at 0."""
-    return np.arange(-round(LEAD_S * _RATE), 0) / _RATE
+def padded_frames(frames: Iterable[Frame]) -> Iterator[Frame]:
+    rng = np.random.default_rng(0)
+
+    def repeats(frame: Frame, times_s: list[float]) -> Iterator[Frame]:
+        return (Frame(time_s, lambda: filmed_again(frame.pixels, rng)) for time_s in times_s)
+
+    for index, frame in enumerate(frames):
+        if index == 0:
+            yield from repeats(frame, _lead_times())
+        yield frame
+    yield from repeats(frame, _tail_times(frame.time_s))
 
 
-def tail_times(end_s: float) -> Array:
-    return end_s + np.arange(1, round(TAIL_S * _RATE) + 1) / _RATE
+def padded_points(clip: Clip) -> Iterator[tuple[float, Array]]:
+    """The same for keypoints, whose first and last skeletons are repeated as they are."""
+    yield from ((time_s, clip.data[0]) for time_s in _lead_times())
+    yield from zip(clip.times_s.tolist(), clip.data, strict=True)
+    yield from ((time_s, clip.data[-1]) for time_s in _tail_times(clip.duration_s))
 
 
-def held(pixels: Array, rng: Generator, noise: float = NOISE, shift: int = SHIFT) -> Array:
-    """The picture [H, W] or [H, W, 3] once more, shifted and with fresh noise."""
-    height, width = pixels.shape[:2]
-    top, left = rng.integers(0, 2 * shift + 1, 2)
-    margins = [(shift, shift), (shift, shift), (0, 0)][: pixels.ndim]
-    moved = np.pad(pixels, margins, mode="edge")[top : top + height, left : left + width]
-    grain = _grain(pixels.size, noise)[rng.integers(pixels.size) :][: pixels.size]
-    return np.asarray((moved + grain.reshape(pixels.shape)).clip(0, 255), np.uint8)
+def _lead_times() -> list[float]:
+    """The clip itself starts at 0."""
+    return [index / _RATE for index in range(-round(LEAD_S * _RATE), 0)]
+
+
+def _tail_times(end_s: float) -> list[float]:
+    return [end_s + index / _RATE for index in range(1, round(TAIL_S * _RATE) + 1)]
+
+
+def filmed_again(rgb: Array, rng: Generator, shake_pixels: int = _SHAKE_PIXELS) -> Array:
+    """The picture once more, shifted and with fresh noise."""
+    height, width = rgb.shape[:2]
+    top, left = rng.integers(0, 2 * shake_pixels + 1, 2)
+    margin = (shake_pixels, shake_pixels)
+    shifted = np.pad(rgb, [margin, margin, (0, 0)], mode="edge")[top : top + height, left : left + width]
+    start = rng.integers(rgb.size)
+    noise = _noise(rgb.size)[start : start + rgb.size].reshape(rgb.shape)
+    return np.asarray((shifted + noise).clip(0, 255), np.uint8)
 
 
 @functools.lru_cache(maxsize=2)
-def _grain(size: int, noise: float) -> Array:
+def _noise(size: int) -> Array:
     """Each frame takes another stretch of this, since drawing new numbers would cost more than decoding."""
-    return (np.random.default_rng(0).standard_normal(2 * size, np.float32) * noise).round().astype(np.int16)
-
-
-def held_points(times_s: Array, points: Array) -> Iterator[tuple[float, Array]]:
-    """The same for keypoints, whose first and last skeletons are held as they are."""
-    yield from ((time_s, points[0]) for time_s in lead_times().tolist())
-    yield from zip(times_s.tolist(), points, strict=True)
-    yield from ((time_s, points[-1]) for time_s in tail_times(times_s[-1]).tolist())
+    normal = np.random.default_rng(0).standard_normal(2 * size, np.float32)
+    return (normal * _NOISE_GREY_LEVELS).round().astype(np.int16)

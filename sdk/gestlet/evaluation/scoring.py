@@ -7,9 +7,6 @@ import numpy as np
 
 from gestlet.data.spans import Span
 
-LEAD_S, TAIL_S = 1.0, 1.5
-"""How long a trimmed clip's first and last frames are held, to score it as a stream."""
-
 _EARLIEST_S, _LATEST_S = 0.5, 1.0
 
 

@@ -14,7 +14,7 @@ THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.92, 0.96)
 
 
 @dataclass(frozen=True, slots=True)
-class Scored:
+class ScoredStream:
     """A stream's scores [S, classes], the time of each step, and the true gestures."""
 
     scores: Array
@@ -37,7 +37,7 @@ def with_threshold(settings: TriggerSettings, fire_at: float) -> TriggerSettings
     )
 
 
-def event_score(streams: Sequence[Scored], labels: Sequence[str], settings: TriggerSettings) -> EventScore:
+def event_score(streams: Sequence[ScoredStream], labels: Sequence[str], settings: TriggerSettings) -> EventScore:
     total = EventScore()
     for stream in streams:
         total.add(stream.events(labels, settings), stream.spans, stream.duration_s)

@@ -6,7 +6,6 @@ import numpy as np
 
 from gestlet.arrays import Array
 from gestlet.errors import require
-from gestlet.inputs import KeypointInput
 from gestlet.manifest import Description
 from gestlet.results import Event, Result
 
@@ -45,8 +44,8 @@ def banner(picture: Array, text: str, y: int, colour: Colour = WHITE, scale: flo
 
 
 class Overlay:
-    def __init__(self, description: Description, hint: str = "") -> None:
-        self._description, self._hint = description, hint
+    def __init__(self, description: Description, caption: str = "") -> None:
+        self._description, self._caption = description, caption
         self._events: deque[Event] = deque(maxlen=4)
 
     def draw(self, rgb: Array, result: Result, time_s: float) -> Array:
@@ -64,8 +63,8 @@ class Overlay:
                 write(picture, f"{event.time_s:.1f} s  {event.label[:9]}", width - 142, 22 + 22 * row)
             if 0 <= time_s - self._events[0].time_s < _BANNER_S:
                 banner(picture, self._events[0].label, height - 62, GREEN, 1.5)
-        if self._hint:
-            banner(picture, self._hint, height - 14)
+        if self._caption:
+            banner(picture, self._caption, height - 14)
         return picture
 
     def _bars(self, picture: Array, result: Result) -> None:
@@ -81,9 +80,9 @@ class Overlay:
             picture[y - 13 : y + 2, 110 + round(80 * fire_at)] = WHITE
 
     def _skeleton(self, picture: Array, points: Array) -> None:
-        spec = self._description.input
-        assert isinstance(spec, KeypointInput)
-        for joint, parent in enumerate(spec.skeleton.parents):
+        tracking = self._description.input.tracking
+        assert tracking
+        for joint, parent in enumerate(tracking.skeleton.parents):
             ends = points[[joint, joint if parent < 0 else parent]]
             if np.isfinite(ends).all():
                 start, end = ends.clip(-SIDE, 2 * SIDE).round().astype(int).tolist()

@@ -25,11 +25,11 @@ class PictureOutputs:
         show: bool,
         save: Path | None,
         save_false: Path | None,
-        hint: str,
+        caption: str,
     ) -> None:
         self._stack = stack
         self._layout = recognizer.layout
-        self._overlay = Overlay(recognizer.description, hint)
+        self._overlay = Overlay(recognizer.description, caption)
         self._save = save
         self._write: Callable[[Array, float], None] | None = None
         self._window = stack.enter_context(closing(Window("Gestlet"))) if show else None

@@ -1,6 +1,9 @@
 """Network addresses, and how to name one without giving away its password."""
 
 import re
+from pathlib import Path
+
+from gestlet.errors import InputError
 
 # One slash will do, since pathlib turns `//` into `/`. The scheme has two letters or more, unlike a Windows drive.
 _ADDRESS = re.compile(r"(?P<scheme>[a-zA-Z][a-zA-Z0-9+]+):[/\\]+(?P<authority>[^/\\?#]*)(?P<rest>.*)", re.DOTALL)
@@ -24,3 +27,9 @@ def public_name(text: str) -> str:
     if "@" in address["rest"] or not _HOST_AND_PORT.fullmatch(host):
         host = "..."
     return f"{address['scheme']}://{host}"
+
+
+def refuse_address(path: Path) -> None:
+    """For places that take only files, and whose other messages would repeat the whole address."""
+    if is_address(str(path)):
+        raise InputError(f"{public_name(str(path))} is an address, and a file is needed here. Download it first.")

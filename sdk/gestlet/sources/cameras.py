@@ -12,8 +12,8 @@ import numpy as np
 
 from gestlet.clock import Seconds
 from gestlet.errors import InputError, MissingExtraError, require
-from gestlet.pixels import Layout
-from gestlet.sources.frame import RGB, Frame
+from gestlet.pixels import RGB, Layout
+from gestlet.sources.frame import Frame
 from gestlet.sources.newest import newest
 
 _GRAY = Layout(pixel_format="gray")

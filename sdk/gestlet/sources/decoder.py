@@ -14,8 +14,8 @@ from av.video.reformatter import ColorRange, VideoReformatter
 from gestlet.arrays import Array
 from gestlet.clock import Seconds
 from gestlet.errors import InputError
-from gestlet.pixels import Layout
-from gestlet.sources.frame import RGB, Frame
+from gestlet.pixels import RGB, Layout
+from gestlet.sources.frame import Frame
 
 MAX_PIXELS = 8192 * 8192
 
@@ -35,7 +35,10 @@ class UnreadableError(InputError):
 def open_container(
     location: str, options: dict[str, str], timeout_s: float | None = None, io_open: Callable[..., Any] | None = None
 ) -> InputContainer:
-    return av.open(location, "r", options=options, timeout=timeout_s, io_open=io_open, **_ANY_METADATA)
+    container: InputContainer = av.open(
+        location, "r", options=options, timeout=timeout_s, io_open=io_open, **_ANY_METADATA
+    )
+    return container
 
 
 class Decoder:
@@ -80,7 +83,7 @@ class Decoder:
 def _displayed(picture: av.VideoFrame) -> Layout:
     """The turn and the flip that the picture's display matrix asks of a player."""
     # `picture.side_data` would tie the picture into a reference cycle, and so keep it in memory for long.
-    matrix = SideDataContainer(picture).get("DISPLAYMATRIX")
+    matrix = SideDataContainer(picture).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     return RGB if matrix is None else _matrix_layout(bytes(cast(bytes, matrix)))
 
 

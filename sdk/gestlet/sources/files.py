@@ -8,7 +8,7 @@ import av
 from av.container import InputContainer
 
 from gestlet.errors import InputError
-from gestlet.sources.addresses import is_address, public_name
+from gestlet.sources.addresses import refuse_address
 from gestlet.sources.decoder import Decoder, UnreadableError, open_container
 from gestlet.sources.frame import Frame
 from gestlet.sources.timeline import Timeline
@@ -20,8 +20,7 @@ _logger = logging.getLogger("gestlet")
 
 
 def read_file(path: Path, fps: float | None) -> Generator[Frame, None, None]:
-    if is_address(str(path)):
-        raise InputError(f"{public_name(str(path))} is an address, and a file is needed here. Download it first.")
+    refuse_address(path)
     if not path.is_file():
         raise InputError(f"{path} is {'not a file' if path.exists() else 'missing'}. Check the path.")
     try:

@@ -4,10 +4,8 @@ from collections.abc import Callable
 from functools import cached_property
 
 from gestlet.arrays import Array
-from gestlet.inputs import Input, VideoInput
-from gestlet.pixels import Layout
-
-RGB = Layout()
+from gestlet.inputs import Input
+from gestlet.pixels import RGB, Layout
 
 
 class Frame:
@@ -29,7 +27,7 @@ class Frame:
 
     def cheapest(self, spec: Input) -> tuple[Array, Layout]:
         """The stored picture, with no more converted than `spec` reads: a decoder has the luma as it is."""
-        if self._luma and isinstance(spec, VideoInput) and not spec.colour:
+        if self._luma and spec.reads_only_luma:
             return self._luma()
         return self.stored, self.layout
 

@@ -6,9 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from gestlet.clock import Seconds
-from gestlet.data.keypoint_files import BareArrays, is_keypoint_file, read_keypoints
-from gestlet.data.reading import points_clip
-from gestlet.inputs import VideoInput
+from gestlet.data.hints import NO_HINTS, FileHints
+from gestlet.data.items import Item
+from gestlet.data.keypoint_files import is_keypoint_file
+from gestlet.data.reading import ClipReader
 from gestlet.recognizer import Recognizer
 from gestlet.results import Result
 from gestlet.sources import Frame, frames
@@ -37,7 +38,7 @@ def play_source(
     recognizer: Recognizer,
     source: int | str | Path,
     *,
-    bare: BareArrays | None = None,
+    hints: FileHints = NO_HINTS,
     for_display: bool = False,
     real_time: bool = False,
 ) -> Generator[tuple[Frame | None, Result], None, None]:
@@ -48,13 +49,12 @@ def play_source(
     """
     spec = recognizer.description.input
     if holds_keypoints(source):
-        path = Path(str(source))
-        clip = points_clip(read_keypoints(path, bare), spec, path)
+        clip = ClipReader(spec).read(Item(path=Path(str(source)), hints=hints), trimmed=False)
         for time_s, points in zip(clip.times_s.tolist(), clip.data, strict=True):
             yield None, recognizer.push_keypoints(points, Seconds(time_s))
         return
-    small = isinstance(spec, VideoInput) and not spec.colour and not for_display and source == "picamera"
+    small = spec.reads_only_luma and not for_display and source == "picamera"
     width = _SMALL_WIDTH if small else _USUAL_WIDTH
-    with closing(frames(source, size=width, gray=small, fps=bare.fps if bare else None)) as stream:
+    with closing(frames(source, size=width, gray=small, fps=hints.fps)) as stream:
         for frame in paced(stream) if real_time else stream:
             yield frame, recognizer.push_frame(frame)

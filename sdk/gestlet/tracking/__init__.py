@@ -10,15 +10,11 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.bundle import Bundle
 from gestlet.errors import InputError, require
-from gestlet.inputs import KeypointInput, Tracking
-from gestlet.pixels import Layout
-from gestlet.sources.frame import RGB
+from gestlet.inputs import Tracking
+from gestlet.pixels import RGB, Layout
 from gestlet.tracking.model_files import BODY_MODEL, BUNDLE_FOLDER, HAND_MODEL, needed_models
 
 TrackerName = Literal["litert", "mediapipe"]
-
-TRACKING_INTERVAL_S = 1 / 15
-"""Any faster gains nothing; at 10 a second, a quick hand leaves its crop."""
 
 
 class Follower(Protocol):
@@ -80,11 +76,43 @@ class Tracker:
 
 
 def open_tracker(bundle: Bundle, name: TrackerName) -> Tracker:
-    spec = bundle.manifest.description.input
-    if not isinstance(spec, KeypointInput) or not spec.tracking:
+    tracking = bundle.manifest.description.input.tracking
+    if not tracking:
         raise InputError(
             f"{bundle.path} was trained on keypoint files, so it has no tracker for video. "
             "Give it keypoint files, or points through push_keypoints."
         )
-    models = {file: bundle.checked(f"{BUNDLE_FOLDER}/{file}") for file in needed_models(spec.tracking)}
-    return Tracker.load(spec.tracking, models, name)
+    models = {file: bundle.checked(f"{BUNDLE_FOLDER}/{file}") for file in needed_models(tracking)}
+    return Tracker.load(tracking, models, name)
+
+
+class LazyTracker:
+    """Loads a tracker when a frame first needs it. A video model, or an app with its own points, never does."""
+
+    def __init__(self, load: Callable[[], Tracker]) -> None:
+        self._load = load
+        self._tracker: Tracker | None = None
+
+    @classmethod
+    def of_bundle(cls, bundle: Bundle, name: TrackerName = "litert") -> "LazyTracker":
+        return cls(functools.partial(open_tracker, bundle, name))
+
+    def get(self) -> Tracker:
+        if self._tracker is None:
+            self._tracker = self._load()
+        return self._tracker
+
+    def fork(self) -> "LazyTracker":
+        """One for another stream, which shares the loaded models."""
+        return LazyTracker(lambda: self.get().fork())
+
+    def reset(self) -> None:
+        if self._tracker:
+            self._tracker.reset()
+
+
+def _no_tracker() -> Tracker:
+    raise InputError("This model was trained on keypoint files, so it has no tracker for video. Give it keypoints.")
+
+
+NO_TRACKER = LazyTracker(_no_tracker)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from gestlet.arrays import Array
-from gestlet.keypoints.points import VISIBLE
+from gestlet.keypoints.mediapipe_results import VISIBLE
 from gestlet.skeletons import BODY, MEDIAPIPE_33, to_body
 from gestlet.tracking.nets import Detector, Net, Region, sigmoid
 from gestlet.tracking.search import SearchGate

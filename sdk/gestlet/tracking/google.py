@@ -6,7 +6,7 @@ from typing import Any
 
 from gestlet.arrays import Array
 from gestlet.errors import require
-from gestlet.keypoints.points import from_mediapipe
+from gestlet.keypoints.mediapipe_results import from_mediapipe
 from gestlet.skeletons import BODY, HAND, HANDS
 
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from gestlet.arrays import Array
+from gestlet.pixels import RGB
 from gestlet.resize import resize
-from gestlet.sources.frame import RGB
 
 _STILL_S = 1.0
 _THUMBNAIL = 48

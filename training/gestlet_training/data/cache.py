@@ -1,40 +1,27 @@
 """Decodes and tracks each video once. Entries are named by content, so moved or renamed clips still hit."""
 
+import functools
 import hashlib
 import json
-from contextlib import closing
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from gestlet import frames
 from gestlet.arrays import Array
+from gestlet.bundle import sha256
 from gestlet.clips import Clip
 from gestlet.data.cache import cache_folder
-from gestlet.data.reading import check_trimmed, read_video
-from gestlet.inputs import Input, VideoInput
+from gestlet.data.items import Item
+from gestlet.data.reading import ClipReader
+from gestlet.inputs import Input
 from gestlet.outputs.atomic import staged
-from gestlet.resize import fitted
 from gestlet.sources.flow import optical_flow
-from gestlet.tracking import Tracker
+from gestlet.tracking import NO_TRACKER, LazyTracker
 from gestlet_training.data.cache_limit import mark_used
 
-_VERSION = 2  # raise it when the resize, the flow or the tracker changes
-
-
-@dataclass(frozen=True, slots=True)
-class CachedClip:
-    path: Path
-    times_s: Array
-    shape: tuple[int, ...]
-    picture: tuple[int, int] | None
-    """The width and height of the picture inside each square; None for keypoints."""
-
-    def open(self) -> Clip:
-        """Mapped afresh on each use: thousands of open maps would pass the system's limit on files."""
-        dtype = np.uint8 if self.picture else np.float32
-        return Clip(self.times_s, np.asarray(np.memmap(self.path, dtype, "r", shape=(len(self.times_s), *self.shape))))
+_VERSION = 3  # raise it when the decoder, the resize, the flow or the tracker changes
 
 
 def _entry(key: str) -> Path:
@@ -43,35 +30,50 @@ def _entry(key: str) -> Path:
     return path
 
 
-def cached_flow(clip: Clip, key: str, interval_s: float) -> CachedClip:
-    """For each frame of `clip`, its flow since the frame `interval_s` earlier. `key` must change with the clip."""
-    data, size = _entry(f"{key} {clip.data.shape} flow {interval_s}"), clip.data.shape[1]
-    if not data.is_file():
-        with staged(data, private=True) as fresh, fresh.open("wb") as file:
+def _mapped(path: Path, times_s: Array, shape: Sequence[int], dtype: DTypeLike) -> Clip:
+    return Clip(times_s, np.asarray(np.memmap(path, dtype, "r", shape=(len(times_s), *shape))))
+
+
+class CachingReader(ClipReader):
+    """Keeps what it reads of each video on disk, and gives clips that are mapped from there.
+
+    Drop each clip after use, and read it again when needed: thousands of open maps would pass the system's limit.
+    """
+
+    def __init__(self, spec: Input, tracker: LazyTracker = NO_TRACKER, tracker_models: Iterable[Path] = ()) -> None:
+        super().__init__(spec, tracker)
+        # Flow is added later, so models with and without it share their entries.
+        read_as = {name: value for name, value in spec.to_json().items() if name != "flow"}
+        self._key = " ".join([str(read_as), *map(sha256, tracker_models)])
+        self._openers: dict[Path, Callable[[], Clip]] = {}
+        self.file_digest = functools.cache(sha256)
+
+    def read_video(self, item: Item, *, trimmed: bool) -> Clip:
+        if item.path not in self._openers:
+            self._openers[item.path] = self._opener(item, trimmed=trimmed)
+        return self._openers[item.path]()
+
+    def _opener(self, item: Item, *, trimmed: bool) -> Callable[[], Clip]:
+        data_file = _entry(f"{self.file_digest(item.path)} {item.hints.fps} {self._key}")
+        facts_file = data_file.with_suffix(".json")
+        if not (facts_file.is_file() and data_file.is_file()):
+            times_s = []
+            with staged(data_file, private=True) as fresh, fresh.open("wb") as file:
+                for time_s, observed in self.observe_video(item, trimmed=trimmed):
+                    times_s.append(time_s)
+                    file.write(observed.tobytes())
+            with staged(facts_file, private=True) as fresh:
+                fresh.write_text(json.dumps({"times_s": times_s, "shape": observed.shape, "type": observed.dtype.str}))
+        facts = json.loads(facts_file.read_text())
+        return functools.partial(_mapped, data_file, np.array(facts["times_s"]), facts["shape"], facts["type"])
+
+
+def cached_flow(clip: Clip, key: str, interval_s: float) -> Callable[[], Clip]:
+    """Opens, for each frame of `clip`, its flow since the frame `interval_s` earlier. `key` names the clip."""
+    data_file = _entry(f"{key} {clip.data.shape} {clip.duration_s} flow {interval_s}")
+    if not data_file.is_file():
+        with staged(data_file, private=True) as fresh, fresh.open("wb") as file:
             for frame, earlier in zip(clip.data, clip.nearest(clip.times_s - interval_s), strict=True):
                 file.write(optical_flow(clip.data[earlier], frame).tobytes())
-    return CachedClip(data, clip.times_s, (size, size, 2), (size, size))
-
-
-def cached(path: Path, key: str, spec: Input, tracker: Tracker | None, *, trimmed: bool) -> CachedClip:
-    """`key` must change with the file's content and the tracker's models."""
-    data = _entry(f"{key} {replace(spec, flow=False) if isinstance(spec, VideoInput) else spec}")
-    facts = data.with_suffix(".json")
-    if not (facts.is_file() and data.is_file()):
-        times_s, picture = [], None
-        with staged(data, private=True) as fresh, fresh.open("wb") as file:
-            for time_s, item in read_video(path, spec, tracker):
-                if trimmed:
-                    check_trimmed(path, time_s)
-                times_s.append(time_s)
-                file.write(item.tobytes())
-        if isinstance(spec, VideoInput):
-            with closing(frames(path)) as source:
-                height, width = next(source).pixels.shape[:2]
-            picture = fitted(width, height, spec.size)
-        with staged(facts, private=True) as fresh:
-            fresh.write_text(json.dumps({"times_s": times_s, "shape": item.shape, "picture": picture}))
-    known = json.loads(facts.read_text())
-    return CachedClip(
-        data, np.array(known["times_s"]), tuple(known["shape"]), known["picture"] and tuple(known["picture"])
-    )
+    size = clip.data.shape[1]
+    return functools.partial(_mapped, data_file, clip.times_s, (size, size, 2), np.uint8)

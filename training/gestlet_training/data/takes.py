@@ -1,28 +1,29 @@
 """The user's files, read, checked and ready to train on."""
 
+import functools
 import hashlib
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from gestlet.arrays import Array
-from gestlet.bundle import sha256
 from gestlet.clips import Clip
-from gestlet.data.dataset import Item
-from gestlet.data.reading import check_trimmed, points_clip
+from gestlet.data.items import Item
 from gestlet.data.spans import NONE, Span
 from gestlet.errors import InputError
-from gestlet.inputs import Input, KeypointInput, Tracking
+from gestlet.inputs import Input, KeypointInput, Tracking, VideoInput
 from gestlet.keypoints.points import standard
 from gestlet.outputs.progress import Progress
-from gestlet.tracking import Tracker
+from gestlet.resize import fitted
+from gestlet.tracking import NO_TRACKER, LazyTracker, Tracker
 from gestlet.tracking.model_files import fetch_model, needed_models
-from gestlet_training.data.cache import cached, cached_flow
+from gestlet_training.data.cache import CachingReader, cached_flow
 from gestlet_training.models.design import video_input
 from gestlet_training.settings import Settings
 
@@ -75,7 +76,7 @@ def load_material(items: Sequence[Item], settings: Settings, progress: Progress)
     if not videos:
         if settings.input == "video":
             raise InputError(f"--input video needs video, but {items[0].path} holds keypoints. Leave out --input.")
-        first = items[0].keypoints(settings.bare)
+        first = items[0].keypoints()
         spec = KeypointInput(skeleton=standard(first.skeleton), axes=first.points.shape[2])
     elif wanted == "video":
         spec = video_input(model, design)
@@ -83,15 +84,15 @@ def load_material(items: Sequence[Item], settings: Settings, progress: Progress)
         spec = _tracked(Tracking(body="body" in wanted, hands=2 * ("hands" in wanted)))
         assert spec.tracking
         models = {name: fetch_model(name) for name in needed_models(spec.tracking)}
-        if wanted == "hands" and not _shows_two_hands(videos, spec, models, settings, progress):
+        if wanted == "hands" and not _shows_two_hands(videos, spec, models, progress):
             spec = _tracked(Tracking(body=False, hands=1))
-    takes = _read_all(items, spec, models, settings, progress, "Reading clips")
+    takes = _read_all(items, spec, models, progress, "Reading clips")
     return Material(_usable(takes, progress), spec, models)
 
 
 def with_cached_flow(takes: Sequence[Take], interval_s: float, progress: Progress) -> list[Take]:
     return [
-        replace(take, open_flow=cached_flow(take.open(), take.digest, interval_s).open)
+        replace(take, open_flow=cached_flow(take.open(), take.digest, interval_s))
         for take in progress.track(takes, "Optical flow", len(takes))
     ]
 
@@ -100,12 +101,10 @@ def _tracked(tracking: Tracking) -> KeypointInput:
     return KeypointInput(skeleton=tracking.skeleton, axes=2, tracking=tracking)  # depth from one camera is mostly noise
 
 
-def _shows_two_hands(
-    items: Sequence[Item], spec: Input, models: dict[str, Path], settings: Settings, progress: Progress
-) -> bool:
+def _shows_two_hands(items: Sequence[Item], spec: Input, models: dict[str, Path], progress: Progress) -> bool:
     """Looking for a second hand doubles the tracker's cost, so see whether any gesture uses one."""
     samples = list({item.label: item for item in items if item.label != NONE}.values())
-    for take in _read_all(samples, spec, models, settings, progress, "Counting hands"):
+    for take in _read_all(samples, spec, models, progress, "Counting hands"):
         clip = take.open()
         for span in take.spans:
             wrists = clip.data[clip.nearest(np.linspace(span.start_s, span.end_s, 20)), ::21, 0]
@@ -115,25 +114,25 @@ def _shows_two_hands(
 
 
 def _read_all(
-    items: Sequence[Item], spec: Input, models: dict[str, Path], settings: Settings, progress: Progress, title: str
+    items: Sequence[Item], spec: Input, models: dict[str, Path], progress: Progress, title: str
 ) -> list[Take]:
-    local, models_key = threading.local(), " ".join(map(sha256, models.values()))
+    local = threading.local()
 
-    def tracker() -> Tracker | None:
-        if not isinstance(spec, KeypointInput) or not spec.tracking:
-            return None
-        if not hasattr(local, "tracker"):
-            local.tracker = Tracker.load(spec.tracking, models)
-        loaded: Tracker = local.tracker
-        return loaded
+    def reader() -> CachingReader:
+        """Each thread has its own, since a tracker serves one at a time."""
+        if not hasattr(local, "reader"):
+            local.reader = caching_reader(spec, models)
+        own: CachingReader = local.reader
+        return own
 
     def read(item: Item) -> Take | InputError:
         try:
-            return _read(item, spec, settings, tracker(), models_key)
+            return _read(item, reader())
         except InputError as error:
             return error
 
-    tracker()  # the first one filters stderr for a moment, which is best done before a progress bar is drawn there
+    if spec.tracking:  # the first one filters stderr for a moment, which is best done before a progress bar is there
+        Tracker.load(spec.tracking, models)
     # Keypoint files are read in Python, where threads only get in each other's way.
     pool = ThreadPoolExecutor(1 if all(item.holds_keypoints for item in items) else min(os.cpu_count() or 1, 8))
     try:
@@ -146,36 +145,35 @@ def _read_all(
     return [result for result in results if isinstance(result, Take)]
 
 
-def _read(item: Item, spec: Input, settings: Settings, tracker: Tracker | None, models_key: str) -> Take:
-    picture, reopen = None, None
-    if item.holds_keypoints:
-        clip = points_clip(item.keypoints(settings.bare), spec, item.path)
-        digest = _digest(clip)
-    else:
-        if not item.path.is_file():
-            raise InputError(f"{item.path} is a broken link or not a file. Replace or remove it.")
-        digest = sha256(item.path)
-        entry = cached(item.path, f"{digest} {models_key}", spec, tracker, trimmed=item.label not in (None, NONE))
-        clip, picture = entry.open(), entry.picture
-        if isinstance(spec, KeypointInput):
-            clip = Clip(clip.times_s, np.array(clip.data[..., : spec.axes]))
-        else:
-            reopen = entry.open
+def lazy_tracker(spec: Input, models: Mapping[str, Path]) -> LazyTracker:
+    if not spec.tracking:
+        return NO_TRACKER
+    return LazyTracker(functools.partial(Tracker.load, spec.tracking, models))
+
+
+def caching_reader(spec: Input, models: Mapping[str, Path]) -> CachingReader:
+    return CachingReader(spec, lazy_tracker(spec, models), models.values())
+
+
+def _read(item: Item, reader: CachingReader) -> Take:
+    if not item.holds_keypoints and not item.path.is_file():
+        raise InputError(f"{item.path} is a broken link or not a file. Replace or remove it.")
+    clip = reader.read(item, trimmed=item.is_gesture_clip)
     item.check_duration(clip.duration_s)
     spans = item.spans
     if item.label == NONE:
         spans = (Span(NONE, 0, clip.duration_s),)
     elif item.label:
-        check_trimmed(item.path, clip.duration_s)
         spans = (Span(item.label, *clip.active_span()),)
-    return Take(
-        item=item,
-        digest=digest,
-        open=reopen or (lambda: clip),
-        duration_s=clip.duration_s,
-        spans=spans,
-        picture=picture,
-    )
+    digest = _digest(clip) if item.holds_keypoints else reader.file_digest(item.path)
+    if isinstance(reader.spec, VideoInput):
+        with closing(item.frames()) as frames:
+            height, width = next(frames).pixels.shape[:2]
+        picture = fitted(width, height, reader.spec.size)
+        reopen = functools.partial(reader.read_video, item, trimmed=False)
+        return Take(item=item, digest=digest, open=reopen, duration_s=clip.duration_s, spans=spans, picture=picture)
+    in_memory = clip if item.holds_keypoints else Clip(clip.times_s, np.array(clip.data))
+    return Take(item=item, digest=digest, open=lambda: in_memory, duration_s=clip.duration_s, spans=spans)
 
 
 def _digest(clip: Clip) -> str:

@@ -8,7 +8,8 @@ from PIL import Image, PngImagePlugin
 from torch import Tensor, nn
 
 from gestlet.arrays import Array
-from gestlet.data.reading import read_clip
+from gestlet.data.items import Item
+from gestlet.data.reading import ClipReader
 from gestlet.errors import InputError
 from gestlet.inputs import VideoInput
 from gestlet.outputs.atomic import check_replaceable, staged
@@ -56,7 +57,7 @@ def _filters(layer: nn.Module, channels: int) -> list[Array]:
 
 
 def _given(saved: Checkpoint, layers: list[tuple[nn.Module, int]], path: Path) -> list[Array]:
-    timing, clip = saved.description.timing, read_clip(path, saved.description.input, None)
+    timing, clip = saved.description.timing, ClipReader(saved.description.input).read(Item(path=path))
     times_s = np.mean(clip.active_span()) + (np.arange(timing.frames) - (timing.frames - 1) / 2) * timing.interval_s
     seen: dict[nn.Module, Tensor] = {}
     for layer, _ in layers:

@@ -8,8 +8,7 @@ import numpy as np
 
 from gestlet.clock import MAX_GAP_S, Timing
 from gestlet.data.spans import NONE
-from gestlet.inputs import Input, KeypointInput, VideoInput
-from gestlet.tracking import TRACKING_INTERVAL_S
+from gestlet.inputs import TRACKING_INTERVAL_S, Input, KeypointInput, VideoInput
 from gestlet_training.data.takes import Take
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.default.causal import MAX_WINDOW

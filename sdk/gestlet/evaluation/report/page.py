@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from gestlet.clips import Clip
-from gestlet.data.dataset import Item
-from gestlet.evaluation.evaluator import Outcome, summary
+from gestlet.data.items import Item
+from gestlet.evaluation.evaluator import Outcome
 from gestlet.evaluation.report import pictures
 from gestlet.evaluation.report.advice import advise
 from gestlet.evaluation.scoring import match_events
-from gestlet.inputs import VideoInput
+from gestlet.evaluation.summary import summary
 from gestlet.manifest import Description
 from gestlet.outputs.atomic import check_replaceable, staged
 
@@ -87,13 +87,13 @@ def _sections(description: Description, outcomes: Sequence[Outcome], read: Calla
         yield "Dots are events, red if false. The line is the best gesture's score.</p>"
         for outcome in sorted(recordings, key=_errors, reverse=True)[:_TIMELINES]:
             yield _figure(outcome.item.name, pictures.timeline(outcome))
-    if clips := sorted((outcome for outcome in outcomes if outcome.named), key=lambda outcome: outcome.confidence):
+    if clips := sorted((outcome for outcome in outcomes if outcome.predicted), key=lambda outcome: outcome.confidence):
         yield "<h2>The worst clips</h2>"
         for outcome in clips[:_WORST]:
             clip, item = read(outcome.item), outcome.item
             fired = ", ".join(label for label, _ in outcome.events) or "nothing"
             caption = (
-                f"{item.label}/{item.name}: named {outcome.named}, with {outcome.confidence:.0%} for "
+                f"{item.label}/{item.name}: named {outcome.predicted}, with {outcome.confidence:.0%} for "
                 f"{item.label}; as a stream, {fired} fired"
             )
             yield _figure(caption, pictures.strip(clip, description.input, np.linspace(0, clip.duration_s, 8)))
@@ -145,17 +145,13 @@ def _matrix(confusion: Mapping[str, Mapping[str, int]], labels: Sequence[str]) -
 
 def _fed(description: Description, example: Outcome | None, read: Callable[[Item], Clip]) -> str:
     spec, timing = description.input, description.timing
-    what = (
-        f"a {'colour' if spec.colour else 'grey'} picture of {spec.size}×{spec.size}"
-        if isinstance(spec, VideoInput)
-        else f"{len(spec.skeleton)} joints in {spec.axes}D"
-    )
     memory_s = timing.frames * timing.interval_s if description.reads_windows else timing.window * timing.step_s
-    text = f"<p>Every {timing.interval_s * 1e3:.0f} ms, {what}. The model attends to the last {memory_s:.1f} s.</p>"
+    text = f"<p>Every {timing.interval_s * 1e3:.0f} ms, {spec.summary}. "
+    text += f"The model attends to the last {memory_s:.1f} s.</p>"
     if not example:
         return text
     clip = read(example.item)
-    hyperframes = clip.is_video and description.clip_fit == "mean"
+    hyperframes = clip.is_video and timing.frames > 1 and not description.reads_windows
     times_s = np.mean(clip.active_span()) + (np.arange(timing.frames if hyperframes else 8) - 1.5) * timing.interval_s
     if not hyperframes:
         return text + _figure(f"Eight frames in a row of {example.item.name}", pictures.strip(clip, spec, times_s))

@@ -1,0 +1,164 @@
+"""The live path from a frame to an event: clock, resize or tracker, graph, trigger.
+
+Apps reach it through `Recognizer`. Training, `evaluate` and `benchmark` run this very class too.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from types import MappingProxyType
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from gestlet.arrays import Array
+from gestlet.clock import Clock
+from gestlet.data.spans import NONE
+from gestlet.engines import Engine
+from gestlet.errors import InputError
+from gestlet.manifest import Description
+from gestlet.pixels import RGB, Layout
+from gestlet.results import Event, Result
+from gestlet.sources import Frame
+from gestlet.stepper import Step, Stepper
+from gestlet.tracking import LazyTracker
+from gestlet.trigger import AS_TRAINED, Trigger
+
+Work = TypeVar("Work", bound=Callable[..., Any])
+
+
+class StageWrapper(Protocol):
+    """Is given each stage's name and function, and returns the function to call. A benchmark times them so."""
+
+    def __call__(self, stage: str, work: Work) -> Work: ...
+
+
+def _unwrapped(stage: str, work: Work) -> Work:
+    return work
+
+
+class Pipeline:
+    """Serves one stream. The arguments are those of `Recognizer.load`."""
+
+    def __init__(
+        self,
+        description: Description,
+        engine: Engine,
+        tracker: LazyTracker,
+        *,
+        layout: Layout = RGB,
+        sensitivity: float = AS_TRAINED,
+        labels: Collection[str] | None = None,
+        wrap_stage: StageWrapper = _unwrapped,
+    ) -> None:
+        self.description = description
+        self.engine = engine
+        self.tracker = tracker
+        self.layout = layout
+        self.on_scores: Callable[[Array, float], None] | None = None
+        """If set, it is told each step's scores and time, and the blank scores with which a stream starts."""
+        self._allowed = _allowed_labels(description, labels)
+        self._clock = Clock(description.timing.interval_s)
+        self._stepper = Stepper(wrap_stage("model", engine), description)
+        self._trigger = Trigger(description.trigger.at_sensitivity(sensitivity))
+        self._advance_clock = wrap_stage("clock", self._clock.advance)
+        self._observe = wrap_stage(description.input.stage, description.input.observe)
+        self._update_trigger = wrap_stage("trigger", self._trigger.update)
+        self._blank_scores = np.equal(description.labels, NONE).astype(np.float32)
+        self._restart(0)
+
+    def push(self, pixels: Array, time_s: float) -> Result:
+        self.layout.picture_size(pixels)  # a bad frame is refused even if the clock would skip it
+        filled = self._advance(time_s)
+        if not filled:
+            return self._latest
+        return self._feed_frame(pixels, self.layout, filled, time_s)
+
+    def push_frame(self, frame: Frame) -> Result:
+        filled = self._advance(frame.time_s)
+        if not filled:
+            return self._latest
+        pixels, layout = frame.cheapest(self.description.input)
+        return self._feed_frame(pixels, layout.followed_by(self.layout), filled, frame.time_s)
+
+    def push_keypoints(
+        self,
+        points: Any,
+        time_s: float,
+        joints: Sequence[str] | None = None,
+        image_size: tuple[int, int] | None = None,
+    ) -> Result:
+        observed = self.description.input.observe_points(points, self.layout, joints, image_size)
+        if observed.ndim != 2:
+            raise InputError(f"push_keypoints takes one skeleton [J, D], got {list(observed.shape)}.")
+        filled = self._advance(time_s)
+        if not filled:
+            return self._latest
+        return self._feed(observed, filled, time_s)
+
+    def reset(self) -> None:
+        self._clock.reset()
+        self._restart(0)
+
+    def _restart(self, time_s: float) -> None:
+        self._stepper.reset()
+        self._trigger.reset()
+        self.tracker.reset()
+        self._began_s = time_s
+        self._points: Array | None = None
+        self._latest = self._result_of(self._blank_scores)
+
+    def _advance(self, time_s: float) -> int:
+        """Return how many ticks the frame fills."""
+        filled, starts_stream = self._advance_clock(time_s)
+        if starts_stream:
+            self._restart(float(time_s))
+            if self.on_scores:
+                self.on_scores(self._blank_scores, float(time_s))
+        return filled
+
+    def _feed_frame(self, pixels: Array, layout: Layout, filled: int, time_s: float) -> Result:
+        observed, self._points = self._observe(pixels, layout, time_s, self.tracker.get)
+        return self._feed(observed, filled, time_s)
+
+    def _feed(self, observed: Array, filled: int, time_s: float) -> Result:
+        time_s = float(time_s)
+        tick = self.description.input.ticks(observed)
+        event = None
+        for _ in range(filled):
+            step = self._stepper.tick(tick)
+            if step is None:
+                continue
+            event = self._event_of(step, time_s) or event
+            self._latest = self._result_of(step.scores)
+            if self.on_scores:
+                self.on_scores(step.scores, time_s)
+        if event is None:
+            return self._latest
+        return Result(event=event, scores=self._latest.scores, points=self._points)
+
+    def _result_of(self, scores: Array) -> Result:
+        by_label = dict(zip(self.description.labels, scores.tolist(), strict=True))
+        return Result(event=None, scores=MappingProxyType(by_label), points=self._points)
+
+    def _event_of(self, step: Step, time_s: float) -> Event | None:
+        index = self._update_trigger(step.scores, time_s)
+        if index is None or self.description.labels[index] not in self._allowed:
+            return None
+        since_start_s, since_end_s = step.ago_s.clip(0).tolist()
+        start_s = max(time_s - since_start_s, self._began_s)
+        return Event(
+            label=self.description.labels[index],
+            score=float(step.scores[index]),
+            time_s=time_s,
+            start_s=start_s,
+            end_s=max(time_s - since_end_s, start_s),
+        )
+
+
+def _allowed_labels(description: Description, labels: Collection[str] | None) -> frozenset[str]:
+    if labels is None:
+        return frozenset(description.labels)
+    allowed = frozenset([labels] if isinstance(labels, str) else labels)
+    unknown = sorted(allowed.difference(description.labels))
+    if unknown:
+        raise InputError(f"The model has no gesture {unknown[0]!r}; it has {', '.join(description.gestures)}.")
+    return allowed

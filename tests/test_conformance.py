@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from gestlet import InputError
 from gestlet.clock import MAX_GAP_S, Clock
-from gestlet.pixels import Layout
+from gestlet.pixels import FrameFormat
 from gestlet.resize import resize, resize_colour
 from gestlet.trigger import Trigger, TriggerSettings
 from support import ROOT
@@ -48,7 +48,7 @@ def test_resize(case):
     data = (np.arange(rows * case["row_stride"]) * case["multiplier"] + case["offset"]) % case["modulus"]
     pixels = data.astype(np.uint8).reshape((rows, -1) if planar else (rows, -1, len(case["format"])))
     pixel_format = case["format"].replace("yuv", "nv12")
-    layout = Layout(
+    layout = FrameFormat(
         pixel_format=pixel_format, rotation=case["rotation"], mirrored=case["mirrored"], width=case["width"]
     )
     assert (resize_colour if case.get("colour") else resize)(pixels, layout, case["size"]).ravel().tolist() == case[
@@ -63,8 +63,8 @@ def test_every_pixel_format_gives_the_colours_of_rgb(pixel_format):
     pixels = frame.to_ndarray(format={"bgra": "bgra", "i420": "yuv420p"}.get(pixel_format, "nv12")).copy()
     if pixel_format == "nv21":
         pixels[96:] = pixels[96:].reshape(-1, 2)[:, ::-1].reshape(48, -1)
-    got = resize_colour(pixels, Layout(pixel_format=pixel_format, rotation=90), 16)
-    assert np.abs(got.astype(int) - resize_colour(rgb, Layout(rotation=90), 16)).mean() < 1.5
+    got = resize_colour(pixels, FrameFormat(pixel_format=pixel_format, rotation=90), 16)
+    assert np.abs(got.astype(int) - resize_colour(rgb, FrameFormat(rotation=90), 16)).mean() < 1.5
 
 
 @seeded
@@ -112,5 +112,5 @@ def test_between_two_events_of_a_gesture_its_score_has_fallen(scores, steps):
 def test_a_turned_or_mirrored_frame_resizes_to_the_same_bytes(width, height, rotation, mirrored):
     upright = np.random.default_rng(width).integers(0, 256, (height, width, 3), np.uint8)
     stored = np.rot90(upright[:, ::-1] if mirrored else upright, rotation // 90)
-    got = resize(stored, Layout(rotation=rotation, mirrored=mirrored), 160)
-    assert np.array_equal(got, resize(upright, Layout(), 160))
+    got = resize(stored, FrameFormat(rotation=rotation, mirrored=mirrored), 160)
+    assert np.array_equal(got, resize(upright, FrameFormat(), 160))

@@ -11,7 +11,7 @@ import made
 from figures.held_shapes import SHAPES
 from gestlet.data.dataset import list_dataset
 from gestlet.outputs.progress import Progress
-from gestlet.pixels import Layout
+from gestlet.pixels import FrameFormat
 from gestlet.resize import resize
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.data.takes import load_material
@@ -52,7 +52,7 @@ def test_the_shipped_reader_tells_shapes_apart_in_new_scenes():
         for name in names:
             plan = holding_script(np.random.default_rng(scene), name, SHAPES[name], pause_s=0.3)
             middle_s = np.array([(plan.spans[0].start_s + plan.spans[0].end_s) / 2])
-            frames.append(resize(made.filmed(plan, scene, times_s=middle_s, size=(216, 384))[0][0], Layout(), 160))
+            frames.append(resize(made.filmed(plan, scene, times_s=middle_s, size=(216, 384))[0][0], FrameFormat(), 160))
     codes = reader(torch.from_numpy(np.stack(frames)).float()).reshape(12, len(names), -1)[..., 3:]
     named = torch.cdist(codes[4:], codes[:4].mean(0)).argmin(2)
     assert (named == torch.arange(len(names))).float().mean() > 0.7

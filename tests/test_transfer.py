@@ -16,7 +16,7 @@ from gestlet.data.spans import Span
 from gestlet.outputs.progress import Progress
 from gestlet.skeletons import HAND
 from gestlet_training import tune as tuning
-from gestlet_training.data.soft_labels import taught
+from gestlet_training.data.soft_labels import with_soft_labels
 from gestlet_training.data.takes import load_material
 from gestlet_training.fit.targets import Stream, collate, stream_loss
 from gestlet_training.models.network import Reading
@@ -47,10 +47,10 @@ def test_a_checkpoint_that_does_not_fit_is_named(keypoint_bundle, keypoint_data,
 
 def test_a_teacher_gives_soft_labels_that_the_loss_follows(few_clips):
     labels, takes = ("none", "left", "right"), load_material(list_dataset(few_clips), Settings(), Progress()).takes
-    take = taught(Recognizer.load("starter"), takes[:1], labels, None, Progress())[0]
-    assert take.taught["left"].sum() == pytest.approx(1) and 0.5 < take.taught["left"][1] < 1
+    take = with_soft_labels(Recognizer.load("starter"), takes[:1], labels, Progress())[0]
+    assert take.soft_labels["left"].sum() == pytest.approx(1) and 0.5 < take.soft_labels["left"][1] < 1
     soft, timing = np.array([0.1, 0.6, 0.3]), Timing(interval_s=0.1, frames=1, hop=1, window=4, typical_s=1)
-    stream = Stream(np.zeros((9, 1), np.float32), np.arange(9) / 10, [Span("left", 0, 0.8)], taught={"left": soft})
+    stream = Stream(np.zeros((9, 1), np.float32), np.arange(9) / 10, [Span("left", 0, 0.8)], soft_labels={"left": soft})
     outputs = torch.zeros(9, 8)
     outputs[:, 3:6] = torch.tensor(soft).log()
     stream_loss(Reading(torch.arange(9), outputs.requires_grad_()), collate([stream], labels, timing)).backward()

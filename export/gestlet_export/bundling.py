@@ -26,7 +26,7 @@ from gestlet_export.request import check_request
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Row:
+class ExportedFormat:
     """One format in the bundle, as measured at export."""
 
     format: str
@@ -48,7 +48,7 @@ def export_bundle(
     formats: Sequence[str] = ("onnx",),
     precision: str = "auto",
     progress: Progress | None = None,
-) -> list[Row]:
+) -> list[ExportedFormat]:
     """Add `formats` to the bundle `target`, or replace them. Its other formats stay if they have the same weights.
 
     If this machine lacks the tools for some format, the rest are written, and then MissingExtraError says why.
@@ -90,7 +90,7 @@ def export_bundle(
         "reason",
     )
     return [
-        Row(size_bytes=bundle.size_bytes(one.path.name), **{key: getattr(one, key) for key in measured})
+        ExportedFormat(size_bytes=bundle.size_bytes(one.path.name), **{key: getattr(one, key) for key in measured})
         for one in chosen
     ]
 

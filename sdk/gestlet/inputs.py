@@ -14,7 +14,7 @@ from gestlet.arrays import Array
 from gestlet.errors import InputError
 from gestlet.keypoints.mediapipe_results import from_mediapipe, is_mediapipe_result
 from gestlet.keypoints.points import conform, upright, with_presence
-from gestlet.pixels import Layout
+from gestlet.pixels import FrameFormat
 from gestlet.resize import resize, resize_colour
 from gestlet.skeletons import BODY, BODY_SOURCES, HAND, HANDS, MEDIAPIPE_33, Skeleton
 
@@ -25,7 +25,7 @@ _CHECK_FRAME_SIDE = 20  # small, since every bundle stores these frames as text
 
 
 class PointTracker(Protocol):
-    def track(self, pixels: Array, time_s: float, layout: Layout) -> Array: ...
+    def track(self, pixels: Array, time_s: float, frame_format: FrameFormat) -> Array: ...
 
 
 class Observation(NamedTuple):
@@ -104,16 +104,22 @@ class VideoInput:
             shape.append(5 if self.flow else 3)
         return np.zeros(shape, np.uint8)
 
-    def square(self, pixels: Array, layout: Layout) -> Array:
+    def square(self, pixels: Array, frame_format: FrameFormat) -> Array:
         if self.colour:
-            return resize_colour(pixels, layout, self.size)
-        return resize(pixels, layout, self.size)
+            return resize_colour(pixels, frame_format, self.size)
+        return resize(pixels, frame_format, self.size)
 
-    def observe(self, pixels: Array, layout: Layout, time_s: float, tracker: Callable[[], PointTracker]) -> Observation:
-        return Observation(self.square(pixels, layout))
+    def observe(
+        self, pixels: Array, frame_format: FrameFormat, time_s: float, tracker: Callable[[], PointTracker]
+    ) -> Observation:
+        return Observation(self.square(pixels, frame_format))
 
     def observe_points(
-        self, points: Any, layout: Layout, joints: Sequence[str] | None, image_size: tuple[int, int] | None = None
+        self,
+        points: Any,
+        frame_format: FrameFormat,
+        joints: Sequence[str] | None,
+        image_size: tuple[int, int] | None = None,
     ) -> Array:
         raise InputError("This model reads video, not keypoints. Give it a video file, or frames with push.")
 
@@ -132,7 +138,7 @@ class VideoInput:
 
     def check_ticks(self, check_input: Array) -> Array:
         """The check goes through the resize too."""
-        return np.stack([self.square(frame, Layout(pixel_format="gray")) for frame in check_input])
+        return np.stack([self.square(frame, FrameFormat(pixel_format="gray")) for frame in check_input])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -174,17 +180,23 @@ class KeypointInput:
         """That many ticks with nobody in view."""
         return np.zeros((count, len(self.skeleton), self.axes + 1), np.float32)
 
-    def observe(self, pixels: Array, layout: Layout, time_s: float, tracker: Callable[[], PointTracker]) -> Observation:
-        points = tracker().track(pixels, time_s, layout)
+    def observe(
+        self, pixels: Array, frame_format: FrameFormat, time_s: float, tracker: Callable[[], PointTracker]
+    ) -> Observation:
+        points = tracker().track(pixels, time_s, frame_format)
         return Observation(points[:, : self.axes], points)
 
     def observe_points(
-        self, points: Any, layout: Layout, joints: Sequence[str] | None, image_size: tuple[int, int] | None = None
+        self,
+        points: Any,
+        frame_format: FrameFormat,
+        joints: Sequence[str] | None,
+        image_size: tuple[int, int] | None = None,
     ) -> Array:
         """Points [..., J, D] from elsewhere, or a MediaPipe result, in this skeleton and upright."""
         if is_mediapipe_result(points):
             points = from_mediapipe(points, image_size, self.skeleton)
-        return upright(conform(points, joints, self.skeleton, self.axes), self.skeleton, layout)
+        return upright(conform(points, joints, self.skeleton, self.axes), self.skeleton, frame_format)
 
     def ticks(self, observed: Array) -> Array:
         """Each joint's coordinates, then 1 if it is present."""

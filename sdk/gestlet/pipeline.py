@@ -15,7 +15,7 @@ from gestlet.data.spans import NONE
 from gestlet.engines import Engine
 from gestlet.errors import InputError
 from gestlet.manifest import Description
-from gestlet.pixels import RGB, Layout
+from gestlet.pixels import RGB, FrameFormat
 from gestlet.results import Event, Result
 from gestlet.sources import Frame
 from gestlet.stepper import Step, Stepper
@@ -44,7 +44,7 @@ class Pipeline:
         engine: Engine,
         tracker: LazyTracker,
         *,
-        layout: Layout = RGB,
+        frame_format: FrameFormat = RGB,
         sensitivity: float = AS_TRAINED,
         labels: Collection[str] | None = None,
         wrap_stage: StageWrapper = _unwrapped,
@@ -52,7 +52,7 @@ class Pipeline:
         self.description = description
         self.engine = engine
         self.tracker = tracker
-        self.layout = layout
+        self.frame_format = frame_format
         self.on_scores: Callable[[Array, float], None] | None = None
         """If set, it is told each step's scores and time, and the blank scores with which a stream starts."""
         self._allowed = _allowed_labels(description, labels)
@@ -66,18 +66,18 @@ class Pipeline:
         self._restart(0)
 
     def push(self, pixels: Array, time_s: float) -> Result:
-        self.layout.picture_size(pixels)  # a bad frame is refused even if the clock would skip it
+        self.frame_format.picture_size(pixels)  # a bad frame is refused even if the clock would skip it
         filled = self._advance(time_s)
         if not filled:
             return self._latest
-        return self._feed_frame(pixels, self.layout, filled, time_s)
+        return self._feed_frame(pixels, self.frame_format, filled, time_s)
 
     def push_frame(self, frame: Frame) -> Result:
         filled = self._advance(frame.time_s)
         if not filled:
             return self._latest
-        pixels, layout = frame.cheapest(self.description.input)
-        return self._feed_frame(pixels, layout.followed_by(self.layout), filled, frame.time_s)
+        pixels, frame_format = frame.cheapest(self.description.input)
+        return self._feed_frame(pixels, frame_format.followed_by(self.frame_format), filled, frame.time_s)
 
     def push_keypoints(
         self,
@@ -86,7 +86,7 @@ class Pipeline:
         joints: Sequence[str] | None = None,
         image_size: tuple[int, int] | None = None,
     ) -> Result:
-        observed = self.description.input.observe_points(points, self.layout, joints, image_size)
+        observed = self.description.input.observe_points(points, self.frame_format, joints, image_size)
         if observed.ndim != 2:
             raise InputError(f"push_keypoints takes one skeleton [J, D], got {list(observed.shape)}.")
         filled = self._advance(time_s)
@@ -115,8 +115,8 @@ class Pipeline:
                 self.on_scores(self._blank_scores, float(time_s))
         return filled
 
-    def _feed_frame(self, pixels: Array, layout: Layout, filled: int, time_s: float) -> Result:
-        observed, self._points = self._observe(pixels, layout, time_s, self.tracker.get)
+    def _feed_frame(self, pixels: Array, frame_format: FrameFormat, filled: int, time_s: float) -> Result:
+        observed, self._points = self._observe(pixels, frame_format, time_s, self.tracker.get)
         return self._feed(observed, filled, time_s)
 
     def _feed(self, observed: Array, filled: int, time_s: float) -> Result:

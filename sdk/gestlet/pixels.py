@@ -15,7 +15,7 @@ _CHANNELS = {"rgb": 3, "bgr": 3, "rgba": 4, "bgra": 4}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Layout:
+class FrameFormat:
     """The format and orientation of incoming frames."""
 
     pixel_format: PixelFormat = "rgb"
@@ -43,8 +43,8 @@ class Layout:
     def has_video_range(self) -> bool:
         return (self.is_yuv or self.pixel_format == "luma") and not self.full_range
 
-    def followed_by(self, other: "Layout") -> "Layout":
-        """This layout, with the turn and the mirror of `other` applied after its own."""
+    def followed_by(self, other: "FrameFormat") -> "FrameFormat":
+        """This format, with the turn and the mirror of `other` applied after its own."""
         if not other.rotation and not other.mirrored:
             return self
         turn = -other.rotation if self.mirrored else other.rotation  # seen in a mirror, a turn goes the other way
@@ -79,4 +79,4 @@ class Layout:
         return width, height
 
 
-RGB = Layout()
+RGB = FrameFormat()

@@ -15,7 +15,7 @@ from gestlet.data.reading import ClipReader
 from gestlet.engines import Backend, open_engine
 from gestlet.errors import GestletError
 from gestlet.pipeline import Pipeline
-from gestlet.pixels import Layout, PixelFormat
+from gestlet.pixels import FrameFormat, PixelFormat
 from gestlet.results import Classification, Result
 from gestlet.sources import Frame
 from gestlet.stepper import Stepper
@@ -30,7 +30,7 @@ class Recognizer:
         """Use `Recognizer.load`."""
         self.bundle = bundle
         self.description = pipeline.description
-        self.layout = pipeline.layout
+        self.frame_format = pipeline.frame_format
         self._pipeline: Pipeline | None = pipeline
 
     @classmethod
@@ -61,7 +61,7 @@ class Recognizer:
             labels: the gestures that may fire; by default, all.
             tracker: `mediapipe` finds keypoints with Google's package, which reports usage to Google.
         """
-        layout = Layout(
+        frame_format = FrameFormat(
             pixel_format=pixel_format, rotation=rotation, mirrored=mirrored, full_range=full_range, width=width
         )
         opened = Bundle.open(bundle)
@@ -71,7 +71,7 @@ class Recognizer:
             opened.manifest.description,
             engine,
             LazyTracker.of_bundle(opened, tracker),
-            layout=layout,
+            frame_format=frame_format,
             sensitivity=sensitivity,
             labels=labels,
         )
@@ -127,7 +127,7 @@ class Recognizer:
 
     def read(self, path: str | os.PathLike[str], *, fps: float | None = None, layout: str | None = None) -> Clip:
         """Return a trimmed clip as the model gets it: squares or keypoints, turned and mirrored as by `push`."""
-        reader = ClipReader(self.description.input, self.pipeline.tracker, self.layout)
+        reader = ClipReader(self.description.input, self.pipeline.tracker, self.frame_format)
         return reader.read(Item(path=Path(path), hints=FileHints(fps=fps, layout=layout)))
 
     def reset(self) -> None:

@@ -16,7 +16,7 @@ from gestlet_export.request import PRECISIONS, check_request
 from gestlet_training.models.design import MODELS, PRESETS, SWITCHES
 
 if TYPE_CHECKING:
-    from gestlet_export.bundling import Row
+    from gestlet_export.bundling import ExportedFormat
 
 DataArgument = Annotated[Path, Argument(help="A folder with DATA/<label>/<clip>, or with recordings and events.csv.")]
 CheckpointArgument = Annotated[Path, Argument(help="The .checkpoint folder that training wrote.")]
@@ -146,7 +146,7 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(name.strip().lower() for name in text.split(",") if name.strip())
 
 
-def _show_formats(rows: "list[Row]") -> None:
+def _show_formats(rows: "list[ExportedFormat]") -> None:
     output.table(
         ["format", "precision", "size", "accuracy", "agreement", "events", "time per step", "verified"],
         [

@@ -22,7 +22,7 @@ from gestlet.manifest import Description
 from gestlet.outputs.progress import Progress
 from gestlet.recognizer import Recognizer
 from gestlet.version import __version__
-from gestlet_export.bundling import Row, export_bundle
+from gestlet_export.bundling import ExportedFormat, export_bundle
 from gestlet_export.leftovers import sweep
 from gestlet_export.replacing import BUNDLE, CHECKPOINT, check_target
 from gestlet_training.augment.sampler import Sampler
@@ -30,7 +30,7 @@ from gestlet_training.augment.windows import WindowSampler
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.data import calibration as samples
 from gestlet_training.data.cache_limit import cache_in_use, mark_used, trim_cache
-from gestlet_training.data.soft_labels import check_teacher, taught
+from gestlet_training.data.soft_labels import check_teacher, with_soft_labels
 from gestlet_training.data.splits import Split, split_takes
 from gestlet_training.data.takes import Material, Take, load_material, with_cached_flow
 from gestlet_training.fit.first_weights import inherit, started_network
@@ -58,7 +58,7 @@ class Trained:
     estimate: dict[str, float | None]
     advice: str | None
     """Where keypoints would serve these clips much better, a sentence that says so."""
-    formats: list[Row]
+    formats: list[ExportedFormat]
 
 
 @cache_in_use()
@@ -149,7 +149,7 @@ def _read(
     if spec.flow:
         takes = with_cached_flow(takes, plan.timing.interval_s, progress)
     if teacher:
-        takes = taught(teacher, takes, (NONE, *labels), progress)
+        takes = with_soft_labels(teacher, takes, (NONE, *labels), progress)
     return model, plan, replace(material, takes=takes)
 
 
@@ -198,7 +198,7 @@ def _report(bundle: Path, description: Description, split: Split, outcomes: list
 
 def _resume_file(material: Material, settings: Settings, start: Network) -> Path:
     """Named by all that decides the result, so that other data, settings or first weights never pick up this run."""
-    takes = [(take.digest, take.item.group, take.spans, take.taught) for take in material.takes]
+    takes = [(take.digest, take.item.group, take.spans, take.soft_labels) for take in material.takes]
     key = hashlib.sha256(repr((__version__, settings, material.spec, takes)).encode())
     for weight in start.parameters():
         key.update(weight.detach().to(torch.float16).numpy().tobytes())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from gestlet.data.events_csv import Row, clean_label, read_events
+from gestlet.data.events_csv import EventRow, clean_label, read_events
 from gestlet.data.hints import NO_HINTS, FileHints
 from gestlet.data.items import Item
 from gestlet.data.keypoint_files import is_keypoint_file
@@ -97,7 +97,7 @@ def _recordings(folder: Path) -> Iterator[Item]:
         return
     files = {unicodedata.normalize("NFC", path.name): path for path in _media(folder)}
     by_any_case = {name.casefold(): path for name, path in files.items()}
-    rows: dict[Path, list[Row]] = {path: [] for path in files.values()}
+    rows: dict[Path, list[EventRow]] = {path: [] for path in files.values()}
     for row in read_events(events):
         path = files.get(row.file) or by_any_case.get(row.file.casefold()) or folder / row.file
         if not path.is_file() or ".." in Path(row.file).parts or Path(row.file).is_absolute():

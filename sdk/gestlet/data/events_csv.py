@@ -27,7 +27,7 @@ _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")  # c
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class EventRow:
     file: str
     span: Span
     where: str
@@ -40,7 +40,7 @@ def clean_label(text: str) -> str:
     return NONE if label.casefold() == NONE else label
 
 
-def read_events(path: Path) -> list[Row]:
+def read_events(path: Path) -> list[EventRow]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB. Split the recordings over several folders.")
     try:
@@ -67,7 +67,7 @@ def _check_lines(path: Path) -> None:
             raise InputError(f"{path} has over {MAX_LINES:,} rows. Split the recordings over several folders.")
 
 
-def _rows(path: Path) -> Iterator[Row]:
+def _rows(path: Path) -> Iterator[EventRow]:
     header_line, delimiter, names = _find_header(list(itertools.islice(_lines(path), _TITLE_LINES)), path)
     reader = csv.reader(itertools.islice(_lines(path), header_line, None), delimiter=delimiter, skipinitialspace=True)
     for raw_cells in reader:
@@ -93,7 +93,7 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     raise InputError(f"{path} has no header with each of the columns {','.join(COLUMNS)}. Put one on its first line.")
 
 
-def _row(cells: list[str], names: list[str], delimiter: str, where: str) -> Row:
+def _row(cells: list[str], names: list[str], delimiter: str, where: str) -> EventRow:
     if any(cells[len(names) :]):
         raise InputError(f"{where} has more cells than the header. Write decimals with a point, or quote them.")
     values = dict(zip(names, cells, strict=False))
@@ -103,7 +103,7 @@ def _row(cells: list[str], names: list[str], delimiter: str, where: str) -> Row:
     if end_s <= start_s:
         raise InputError(f"{where}: the gesture ends at {end_s:g} s, not after its start at {start_s:g} s. Correct it.")
     file = unicodedata.normalize("NFC", values["file"]).replace("\\", "/").removeprefix("./")
-    return Row(file, Span(clean_label(values["label"]), start_s, end_s), where)
+    return EventRow(file, Span(clean_label(values["label"]), start_s, end_s), where)
 
 
 def _seconds(text: str, delimiter: str, where: str) -> float:

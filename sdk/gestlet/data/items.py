@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gestlet.data.events_csv import Row
+from gestlet.data.events_csv import EventRow
 from gestlet.data.hints import NO_HINTS, FileHints
 from gestlet.data.keypoint_files import KeypointRecording, is_keypoint_file, read_keypoints
 from gestlet.data.spans import NONE, Span
@@ -21,7 +21,7 @@ class Item:
 
     path: Path
     label: str | None = None
-    rows: tuple[Row, ...] = ()
+    rows: tuple[EventRow, ...] = ()
     hints: FileHints = NO_HINTS
     padded: tuple[str, KeypointRecording] | None = None
     """The name and keypoints of a clip that is one row of a padded array."""

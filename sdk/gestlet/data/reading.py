@@ -10,7 +10,7 @@ from gestlet.clock import Clock
 from gestlet.data.items import Item
 from gestlet.errors import InputError
 from gestlet.inputs import Input
-from gestlet.pixels import RGB, Layout
+from gestlet.pixels import RGB, FrameFormat
 from gestlet.sources.addresses import refuse_address
 from gestlet.tracking import NO_TRACKER, LazyTracker
 
@@ -18,7 +18,7 @@ from gestlet.tracking import NO_TRACKER, LazyTracker
 class ClipReader:
     """Reads video and keypoint files as `spec` wants them, with the rotation and the mirror of `turned_by`."""
 
-    def __init__(self, spec: Input, tracker: LazyTracker = NO_TRACKER, turned_by: Layout = RGB) -> None:
+    def __init__(self, spec: Input, tracker: LazyTracker = NO_TRACKER, turned_by: FrameFormat = RGB) -> None:
         self.spec = spec
         self._tracker = tracker
         self._turned_by = turned_by
@@ -48,8 +48,8 @@ class ClipReader:
                 tracker.reset()
             if trimmed:
                 _check_trimmed(item, frame.time_s)
-            pixels, layout = frame.cheapest(self.spec)
-            observed = self.spec.observe(pixels, layout.followed_by(self._turned_by), frame.time_s, tracker.get)
+            pixels, frame_format = frame.cheapest(self.spec)
+            observed = self.spec.observe(pixels, frame_format.followed_by(self._turned_by), frame.time_s, tracker.get)
             yield frame.time_s, observed.data
 
     def _read_keypoints(self, item: Item) -> Clip:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gestlet.arrays import Array
 from gestlet.errors import InputError
-from gestlet.pixels import Layout
+from gestlet.pixels import FrameFormat
 from gestlet.skeletons import BODY, BODY_SOURCES, KINECT_20, MEDIAPIPE_33, Skeleton, to_body
 
 
@@ -51,15 +51,15 @@ def standard(skeleton: Skeleton) -> Skeleton:
     return BODY if skeleton.joints in BODY_SOURCES else skeleton
 
 
-def upright(points: Array, skeleton: Skeleton, layout: Layout) -> Array:
+def upright(points: Array, skeleton: Skeleton, frame_format: FrameFormat) -> Array:
     """Undo the rotation and mirroring of the picture in which `points` [..., J, D] were found, y being down."""
-    if not layout.rotation and not layout.mirrored:
+    if not frame_format.rotation and not frame_format.mirrored:
         return points
-    turned = (points[..., 0] + 1j * points[..., 1]) * 1j ** (layout.rotation // 90)
+    turned = (points[..., 0] + 1j * points[..., 1]) * 1j ** (frame_format.rotation // 90)
     points = points.copy()
-    points[..., 0] = -turned.real if layout.mirrored else turned.real
+    points[..., 0] = -turned.real if frame_format.mirrored else turned.real
     points[..., 1] = turned.imag
-    return np.asarray(points[..., skeleton.mirror_order(), :]) if layout.mirrored else points
+    return np.asarray(points[..., skeleton.mirror_order(), :]) if frame_format.mirrored else points
 
 
 def with_presence(points: Array) -> Array:

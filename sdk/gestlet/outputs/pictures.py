@@ -28,7 +28,7 @@ class PictureOutputs:
         caption: str,
     ) -> None:
         self._stack = stack
-        self._layout = recognizer.layout
+        self._frame_format = recognizer.frame_format
         self._overlay = Overlay(recognizer.description, caption)
         self._save = save
         self._write: Callable[[Array, float], None] | None = None
@@ -43,7 +43,7 @@ class PictureOutputs:
 
     def add(self, frame: Frame, result: Result) -> bool:
         """Return False once the user has closed the window."""
-        rgb = self._layout.upright(frame.pixels)
+        rgb = self._frame_format.upright(frame.pixels)
         if self.false_events:
             self.false_events.add(rgb, frame.time_s, result.event)
         if not self._window and not self._save:

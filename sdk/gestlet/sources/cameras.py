@@ -12,11 +12,11 @@ import numpy as np
 
 from gestlet.clock import Seconds
 from gestlet.errors import InputError, MissingExtraError, require
-from gestlet.pixels import RGB, Layout
+from gestlet.pixels import RGB, FrameFormat
 from gestlet.sources.frame import Frame
 from gestlet.sources.newest import newest
 
-_GRAY = Layout(pixel_format="gray")
+_GRAY = FrameFormat(pixel_format="gray")
 _RATE = 30
 _PERMISSION_WAIT_S = 30  # long enough to read macOS's question and answer it
 _PERMISSION_POLL_S = 1.0

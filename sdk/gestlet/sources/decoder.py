@@ -14,7 +14,7 @@ from av.video.reformatter import ColorRange, VideoReformatter
 from gestlet.arrays import Array
 from gestlet.clock import Seconds
 from gestlet.errors import InputError
-from gestlet.pixels import RGB, Layout
+from gestlet.pixels import RGB, FrameFormat
 from gestlet.sources.frame import Frame
 
 MAX_PIXELS = 8192 * 8192
@@ -69,42 +69,42 @@ class Decoder:
             raise
 
     def frame(self, picture: av.VideoFrame, time_s: float) -> Frame:
-        layout = _displayed(picture)
+        frame_format = _displayed(picture)
         rgb = functools.partial(self._rgb, picture)
         if self._aspect == 1 and picture.format.name in _LUMA_FIRST:
-            return Frame(Seconds(time_s), rgb, layout, functools.partial(_luma, picture, layout))
-        return Frame(Seconds(time_s), rgb, layout)
+            return Frame(Seconds(time_s), rgb, frame_format, functools.partial(_luma, picture, frame_format))
+        return Frame(Seconds(time_s), rgb, frame_format)
 
     def _rgb(self, picture: av.VideoFrame) -> Array:
         width = round(picture.width * min(max(self._aspect, 0.25), 4))  # beyond these, the tag is wrong
         return self._reformatter.reformat(picture, width, picture.height, "rgb24", threads=1).to_ndarray()
 
 
-def _displayed(picture: av.VideoFrame) -> Layout:
+def _displayed(picture: av.VideoFrame) -> FrameFormat:
     """The turn and the flip that the picture's display matrix asks of a player."""
     # `picture.side_data` would tie the picture into a reference cycle, and so keep it in memory for long.
     matrix = SideDataContainer(picture).get("DISPLAYMATRIX")  # type: ignore[call-arg]
-    return RGB if matrix is None else _matrix_layout(bytes(cast(bytes, matrix)))
+    return RGB if matrix is None else _matrix_frame_format(bytes(cast(bytes, matrix)))
 
 
 @functools.lru_cache(maxsize=8)
-def _matrix_layout(matrix: bytes) -> Layout:
+def _matrix_frame_format(matrix: bytes) -> FrameFormat:
     """The matrix sends the point (x, y) to (a·x + c·y, b·x + d·y), with y down."""
     a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()
     mirrored = a * d < b * c
     if mirrored:
         a = -a  # what is left is a plain turn
     quarter_turns = round(math.atan2(b, a) / (math.pi / 2))
-    return Layout(rotation=90 * (quarter_turns % 4), mirrored=mirrored)
+    return FrameFormat(rotation=90 * (quarter_turns % 4), mirrored=mirrored)
 
 
-def _luma(picture: av.VideoFrame, displayed: Layout) -> tuple[Array, Layout]:
+def _luma(picture: av.VideoFrame, displayed: FrameFormat) -> tuple[Array, FrameFormat]:
     plane = picture.planes[0]
     rows = np.frombuffer(cast(bytes, plane), np.uint8).reshape(picture.height, plane.line_size)
-    layout = Layout(
+    frame_format = FrameFormat(
         pixel_format="luma",
         rotation=displayed.rotation,
         mirrored=displayed.mirrored,
         full_range=picture.color_range == ColorRange.JPEG,
     )
-    return rows[:, : picture.width], layout
+    return rows[:, : picture.width], frame_format

@@ -11,7 +11,7 @@ from gestlet.arrays import Array
 from gestlet.bundle import Bundle
 from gestlet.errors import InputError, require
 from gestlet.inputs import Tracking
-from gestlet.pixels import RGB, Layout
+from gestlet.pixels import RGB, FrameFormat
 from gestlet.tracking.model_files import BODY_MODEL, BUNDLE_FOLDER, HAND_MODEL, needed_models
 
 TrackerName = Literal["litert", "mediapipe"]
@@ -67,11 +67,11 @@ class Tracker:
         for follower in self._followers:
             follower.reset()
 
-    def track(self, pixels: Array, time_s: float, layout: Layout = RGB) -> Array:
+    def track(self, pixels: Array, time_s: float, frame_format: FrameFormat = RGB) -> Array:
         """Return points [J, 3] in the upright picture's pixels, with depth on the same scale; NaN where missing."""
         from gestlet.tracking.colour import upright_rgb
 
-        rgb = upright_rgb(pixels, layout)
+        rgb = upright_rgb(pixels, frame_format)
         return np.concatenate([follower.follow(rgb, time_s) for follower in self._followers], dtype=np.float32)
 
 

@@ -53,7 +53,7 @@ class Sampler:
             take, line = self._timeline(rng, group)
             group, times_s = take.item.group, tick_times(rng, line.duration_s, self._timing)
             ticks = self._views.ticks(np.random.default_rng(camera), take, *line.at(times_s), times_s)
-            streams.append(Stream(ticks, times_s, line.spans, taught=take.taught))
+            streams.append(Stream(ticks, times_s, line.spans, soft_labels=take.soft_labels))
         return streams
 
     def _example(self, rng: Generator, group: str | None) -> tuple[Take, Span]:

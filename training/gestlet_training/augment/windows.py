@@ -39,13 +39,13 @@ class WindowSampler(Sampler):
             take, line = self._timeline(rng, None)
             times_s = times_s - times_s[-1] + rng.uniform(0, line.duration_s)
             ticks = self._views.ticks(rng, take, *line.at(times_s), times_s - times_s[0])
-            return Stream(ticks, times_s, line.spans, taught=take.taught)
+            return Stream(ticks, times_s, line.spans, soft_labels=take.soft_labels)
         take, span = self._example(rng, None)
         source_s = self._around(rng, take, span)
         ticks = self._views.ticks(rng, take, np.nan_to_num(source_s), np.zeros(len(times_s)), times_s)
         ticks[np.isnan(source_s)] = 0
         spans = [Span(span.label, times_s[-1] - self._timing.typical_s, times_s[-1])]
-        return Stream(ticks, times_s, spans, taught=take.taught)
+        return Stream(ticks, times_s, spans, soft_labels=take.soft_labels)
 
     def _around(self, rng: Generator, take: Take, span: Span) -> Array:
         """A window that is shorter than the gesture starts anywhere in it."""

@@ -24,13 +24,15 @@ def check_teacher(teacher: Recognizer, labels: Sequence[str]) -> None:
         raise InputError(f"The teacher {teacher.bundle.path} does not know {unknown[0]!r}. Train it on the same data.")
 
 
-def taught(teacher: Recognizer, takes: Sequence[Take], labels: Sequence[str], progress: Progress) -> list[Take]:
+def with_soft_labels(
+    teacher: Recognizer, takes: Sequence[Take], labels: Sequence[str], progress: Progress
+) -> list[Take]:
     """The takes with their soft labels. The teacher reads the files itself, so it may have any input."""
     bundle = teacher.bundle
     tracker_models = [bundle.path / name for name in bundle.manifest.files if name.endswith(".task")]
     reader = CachingReader(teacher.description.input, teacher.pipeline.tracker, tracker_models)
     return [
-        replace(take, taught=_soft_labels(teacher, reader, take, labels)) if take.label != NONE else take
+        replace(take, soft_labels=_soft_labels(teacher, reader, take, labels)) if take.label != NONE else take
         for take in progress.track(takes, "Asking the teacher", len(takes))
     ]
 

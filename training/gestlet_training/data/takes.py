@@ -45,7 +45,7 @@ class Take:
     start_s: float = 0
     """With `duration_s`, the stretch of a recording that may be used, if it is split."""
     open_flow: Callable[[], Clip] | None = None
-    taught: Mapping[str, Array] | None = None
+    soft_labels: Mapping[str, Array] | None = None
     """A teacher's probabilities for the gestures of each label."""
 
     @property

@@ -60,7 +60,7 @@ def started_network(
         _measure_pictures(network, sampler)
     for module in network.modules():
         if isinstance(module, Trunk) and origin == "rendered":
-            module.settle()
+            module.freeze_early_layers()
         if isinstance(module, HandShape):
             module.eval().requires_grad_(False).load_state_dict(load_file(HAND_WEIGHTS))
         if isinstance(module, nn.Conv2d):

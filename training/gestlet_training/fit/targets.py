@@ -27,7 +27,7 @@ class Stream:
     spans: Sequence[Span]
     hand: Array | None = None
     """For rendered streams, facts about the hand at each step."""
-    taught: Mapping[str, Array] | None = None
+    soft_labels: Mapping[str, Array] | None = None
     """A teacher's probabilities for the gestures of each label."""
 
 
@@ -46,11 +46,11 @@ class Batch:
     ago: Tensor
     """Steps since the gesture's start and end."""
     hand: Tensor = field(default_factory=lambda: torch.empty(0))
-    taught: Tensor = field(default_factory=lambda: torch.empty(0))
+    soft_labels: Tensor = field(default_factory=lambda: torch.empty(0))
     """With a teacher, its probabilities in place of `clip`; zeros where it gave none."""
 
     def to(self, device: torch.device) -> "Batch":
-        tensors = {name: getattr(self, name) for name in ("inputs", "fire", "optional", "clip", "ago", "taught")}
+        tensors = {name: getattr(self, name) for name in ("inputs", "fire", "optional", "clip", "ago", "soft_labels")}
         return replace(self, **{name: tensor.to(device) for name, tensor in tensors.items()})
 
 
@@ -62,11 +62,11 @@ def collate(streams: Sequence[Stream], labels: Sequence[str], timing: Timing) ->
     hands = [stream.hand for stream in streams if stream.hand is not None]
     hand = torch.from_numpy(np.concatenate(hands)) if hands else torch.empty(0)
     lengths = [len(part) for part in steps]
-    taught = torch.zeros(len(clip), len(labels) * any(stream.taught for stream in streams))
-    for stream, rows, classes in zip(streams, taught.split(lengths), clip.split(lengths), strict=True):
-        for label, soft in (stream.taught or {}).items():
+    soft_labels = torch.zeros(len(clip), len(labels) * any(stream.soft_labels for stream in streams))
+    for stream, rows, classes in zip(streams, soft_labels.split(lengths), clip.split(lengths), strict=True):
+        for label, soft in (stream.soft_labels or {}).items():
             rows[classes == labels.index(label)] = torch.from_numpy(soft).float()
-    return Batch(torch.from_numpy(inputs), lengths, fire, optional, clip, ago, hand, taught)
+    return Batch(torch.from_numpy(inputs), lengths, fire, optional, clip, ago, hand, soft_labels)
 
 
 def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> tuple[Array, Array, Array, Array]:
@@ -116,6 +116,6 @@ def _naming_loss(logits: Tensor, rows: Tensor, batch: Batch, each_step: bool) ->
         shares = (torch.arange(len(gestures))[:, None] == members).float()
         means, firsts = shares / shares.sum(1, keepdim=True) @ logits[kept], starts.nonzero()[gestures, 0]
     wanted = functional.one_hot(batch.clip[firsts], logits.shape[1]) * 0.9 + 0.1 / logits.shape[1]
-    if batch.taught.numel():
-        wanted = torch.where(batch.taught[firsts].any(1, keepdim=True), batch.taught[firsts], wanted)
+    if batch.soft_labels.numel():
+        wanted = torch.where(batch.soft_labels[firsts].any(1, keepdim=True), batch.soft_labels[firsts], wanted)
     return -(wanted * means.log_softmax(1)).sum() / max(len(firsts), 1)

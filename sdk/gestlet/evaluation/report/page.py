@@ -49,10 +49,18 @@ def write_report(
     description: Description,
     outcomes: Sequence[Outcome],
     read: Callable[[Item], Clip],
+    decisions: Sequence[tuple[str, str]] = (),
 ) -> None:
-    """`basis` says what was measured; `read` gives a clip as the model gets it."""
+    """`basis` says what was measured, and `read` gives a clip as the model gets it.
+
+    `decisions` are training's guesses about the data, each a topic and a sentence.
+    """
     style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
     body = "\n".join(_sections(description, outcomes, read)) if outcomes else ""
+    if decisions:
+        body += "<h2>What training decided</h2>" + "".join(
+            f"<p><b>{escape(a)}</b> {escape(b)}</p>" for a, b in decisions
+        )
     check_report_path(path, "Move it, and run the command again.")
     with staged(path, private=True) as fresh:  # it shows frames of the clips
         fresh.write_text(

@@ -63,7 +63,7 @@ class Trunk(nn.Module):
         self.context = nn.ModuleList(_convolution(64, dilation) for dilation in (1, 2, 1))
         self.out = nn.Conv2d(64, SPOTS + _DESCRIPTOR, 1)
 
-    def settle(self) -> None:
+    def freeze_early_layers(self) -> None:
         """Stop training the layers on the two finest grids, which take a third of the time and have little to learn."""
         for layer in (self.stages[:2], self.stages.get_submodule("2.0")):
             layer.eval().requires_grad_(False)

@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 import typer
 
-from figures.runs import run, show, train_by_command
+from figures.runs import print_figures, run_python, train_by_command
 from gestlet import Recognizer, frames
 from gestlet.arrays import Array
 from gestlet.bundle import Bundle, beside
@@ -74,21 +74,21 @@ def _repeated(source: Path, target: Path, times: int = 1) -> Path:
 def live(keypoint_bundle: Path) -> None:
     """Start-up in seconds, `push` in ms per second of video, and the memory after a million frames."""
     commands = {"import": ("-c", "import gestlet"), "help": ("-m", "gestlet", "--help")}
-    starts = {name: min(run(*command).cpu_s for _ in range(3)) for name, command in commands.items()}
-    show(starts | {"load": _cpu_s(lambda: Recognizer.load("starter"))})
+    starts = {name: min(run_python(*command).cpu_s for _ in range(3)) for name, command in commands.items()}
+    print_figures(starts | {"load": _cpu_s(lambda: Recognizer.load("starter"))})
     recognizer, pictures, peaks = Recognizer.load("starter", pixel_format="gray"), _noise("gray", 64, 48), {}
     for first, count in ((0, 10_000), (10_000, 990_000)):
         for index in range(first, first + count):  # from a 240 fps camera, so that this takes a minute
             recognizer.push(pictures[index % 5], index / 240)
         peaks[f"memory_mb_after_{first + count}"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    show(peaks)
+    print_figures(peaks)
     for pixel_format in get_args(PixelFormat):
         recognizer, costs = Recognizer.load("starter", pixel_format=pixel_format), {}
         for name, size in _SIZES.items():
             costs[name] = _cpu_s(functools.partial(_push_all, recognizer, _noise(pixel_format, *size), 300)) * 100
-        show({"push": pixel_format} | costs)
+        print_figures({"push": pixel_format} | costs)
     bundle = Bundle.open(keypoint_bundle)
-    show({"push_keypoints": bundle_cost_ms(bundle.path, None, 100)})
+    print_figures({"push_keypoints": bundle_cost_ms(bundle.path, None, 100)})
 
 
 @app.command()
@@ -99,8 +99,8 @@ def files(clip: Annotated[Path, typer.Argument(help="A real video, which is repe
             for index, picture in enumerate(footage.moving_bar()[:30]):
                 write(picture, index / 30)
         for count in (1, 1000):
-            done = run("-m", "gestlet", "classify", "starter", *[short] * count)
-            show({"classify": count, "cpu_s": done.cpu_s})
+            done = run_python("-m", "gestlet", "classify", "starter", *[short] * count)
+            print_figures({"classify": count, "cpu_s": done.cpu_s})
         with video_writer(large := Path(folder, "1080p.mp4")) as write:
             for index, frame in enumerate(frames(clip)):
                 write(cv2.resize(frame.pixels, _SIZES["1080p"]), index / 30)
@@ -108,8 +108,8 @@ def files(clip: Annotated[Path, typer.Argument(help="A real video, which is repe
             with av.open(str(source)) as file:
                 times = max(round(seconds * av.time_base / (file.duration or 1)), 1)
             long = _repeated(source, Path(folder, f"{seconds}.mp4"), times)
-            done, decoded = run("-m", "gestlet", "run", "starter", long), run("-c", _DECODE, long)
-            show(
+            done, decoded = run_python("-m", "gestlet", "run", "starter", long), run_python("-c", _DECODE, long)
+            print_figures(
                 {"run": source.name, "seconds": seconds, "cpu_s": done.cpu_s, "wall_s": done.wall_s}
                 | {"decoding_cpu_s": decoded.cpu_s, "decoding_wall_s": decoded.wall_s}
             )
@@ -127,11 +127,11 @@ def training(
             for index, item in zip(range(count), itertools.cycle(items)):
                 _repeated(item.path, data / str(item.label) / f"{item.path.stem}-{index}.mp4")
             trained = train_by_command(data, bundle, "--epochs", "1", cache=str(Path(folder, "cache")))
-            show({"clips": count} | {key: trained[key] for key in ("training_cpu_s", "training_memory_mb")})
+            print_figures({"clips": count} | {key: trained[key] for key in ("training_cpu_s", "training_memory_mb")})
             if count == 20:
-                report = run("-m", "gestlet", "evaluate", bundle, data, "--json")
-                export = run("-m", "gestlet", "export", beside(bundle, "checkpoint"), "-o", bundle)
-                show(
+                report = run_python("-m", "gestlet", "evaluate", bundle, data, "--json")
+                export = run_python("-m", "gestlet", "export", beside(bundle, "checkpoint"), "-o", bundle)
+                print_figures(
                     {
                         "evaluated": json.loads(report.output)["clips"],
                         "cpu_s": report.cpu_s,

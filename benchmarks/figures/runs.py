@@ -1,4 +1,4 @@
-"""What the recipes that measure have in common."""
+"""What the scripts that measure have in common: timed processes, training and printing."""
 
 import json
 import os
@@ -15,44 +15,90 @@ import typer
 
 from gestlet.data.items import Item
 
+# `ru_maxrss` counts bytes on macOS, and kilobytes elsewhere.
+MAXRSS_PER_MB = 1e6 if sys.platform == "darwin" else 1e3
+# A command may name a thousand files, which would bury the error.
+_WORDS_IN_ERROR = 8
+# Enough for a share given as a percentage with two decimals.
+_DECIMALS = 4
 
-@dataclass(frozen=True, slots=True)
-class Run:
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FinishedProcess:
     output: str
     wall_s: float
     cpu_s: float
     memory_mb: float
 
 
-def run(*command: object, cache: str | None = None) -> Run:
-    """A Python process and what it took. Its cache is `cache`, else that in GESTLET_CACHE, else an empty one."""
-    with tempfile.TemporaryDirectory() as empty:
-        began_s, words = time.monotonic(), [sys.executable, *map(str, command)]
-        environment = {**os.environ, "GESTLET_CACHE": cache or os.environ.get("GESTLET_CACHE") or empty}
-        with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environment) as process:
-            output = process.stdout.read() if process.stdout else ""
-            _, status, usage = os.wait4(process.pid, 0)
+def run_python(*arguments: object, cache: str | None = None) -> FinishedProcess:
+    """Run Python with `arguments`, and measure the process.
+
+    Its cache is `cache`, else the one in GESTLET_CACHE, else an empty one.
+    """
+    command = [sys.executable, *map(str, arguments)]
+    with tempfile.TemporaryDirectory() as empty_cache:
+        cache = cache or os.environ.get("GESTLET_CACHE") or empty_cache
+        environment = {**os.environ, "GESTLET_CACHE": cache}
+        began_s = time.monotonic()
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as child:
+            output = child.stdout.read() if child.stdout else ""
+            _, status, usage = os.wait4(child.pid, 0)
     if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), words[:8])
-    memory_mb = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Run(output, time.monotonic() - began_s, usage.ru_utime + usage.ru_stime, memory_mb)
+        exit_code = os.waitstatus_to_exitcode(status)
+        raise subprocess.CalledProcessError(exit_code, command[:_WORDS_IN_ERROR])
+    return FinishedProcess(
+        output=output,
+        wall_s=time.monotonic() - began_s,
+        cpu_s=usage.ru_utime + usage.ru_stime,
+        memory_mb=usage.ru_maxrss / MAXRSS_PER_MB,
+    )
 
 
-def train_by_command(data: Path, bundle: Path, *options: str, cache: str | None = None) -> dict[str, Any]:
-    done = run("-m", "gestlet", "train", data, "-o", bundle, "--json", *options, cache=cache)
-    trained = json.loads(done.output)
-    spent = {"training_s": done.wall_s, "training_cpu_s": done.cpu_s, "training_memory_mb": done.memory_mb}
-    facts = {key: trained[key] for key in ("parameters", "schedule", "advice")}
-    return spent | facts | {key: trained["formats"][0][key] for key in ("precision", "size_bytes", "step_ms")}
+def run_gestlet(*arguments: object, cache: str | None = None) -> FinishedProcess:
+    return run_python("-m", "gestlet", *arguments, cache=cache)
 
 
-def linked(items: Iterable[Item], folder: Path) -> Path:
+def train_by_command(
+    data: Path,
+    bundle: Path,
+    *options: str,
+    cache: str | None = None,
+) -> dict[str, Any]:
+    """Run `gestlet train`, and return what it took and what it made."""
+    process = run_gestlet("train", data, "-o", bundle, "--json", *options, cache=cache)
+    trained = json.loads(process.output)
+    first_format = trained["formats"][0]
+    return {
+        "training_s": process.wall_s,
+        "training_cpu_s": process.cpu_s,
+        "training_memory_mb": process.memory_mb,
+        "parameters": trained["parameters"],
+        "schedule": trained["schedule"],
+        "advice": trained["advice"],
+        "precision": first_format["precision"],
+        "size_bytes": first_format["size_bytes"],
+        "step_ms": first_format["step_ms"],
+    }
+
+
+def link_dataset(items: Iterable[Item], folder: Path) -> Path:
+    """Make `folder` a data set of links to these clips, and return it."""
     for item in items:
-        (folder / str(item.label)).mkdir(parents=True, exist_ok=True)
-        (folder / str(item.label) / item.name).symlink_to(item.path.resolve())
+        class_folder = folder / str(item.label)
+        class_folder.mkdir(parents=True, exist_ok=True)
+        (class_folder / item.name).symlink_to(item.path.resolve())
     return folder
 
 
-def show(figures: dict[str, Any]) -> None:
-    rounded = {key: round(value, 4) if isinstance(value, float) else value for key, value in figures.items()}
-    typer.echo(json.dumps(rounded))
+def print_figures(figures: dict[str, Any]) -> None:
+    """Print one line of JSON."""
+    typer.echo(json.dumps(_rounded(figures)))
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(inner) for key, inner in value.items()}
+    if isinstance(value, float):
+        return round(value, _DECIMALS)
+    return value

@@ -1,10 +1,10 @@
 """One update rule for every model."""
 
-import copy
 from typing import Any
 
 import torch
 from timm.optim.muon import get_lr_scale, zeropower_via_newtonschulz
+from timm.utils import ModelEmaV3
 from torch import Tensor, nn
 
 _MOMENTUM = 0.9  # for both Muon and AdamW: about the last ten gradients count
@@ -90,9 +90,8 @@ class Optimiser:
         others = [weight for name, weight in learning if not _suits_muon(name, weight)]
         self._muon = _Muon(matrices, decay)
         self._adam = torch.optim.AdamW(others, betas=(_MOMENTUM, _ADAM_SECOND_MOMENT), weight_decay=0, foreach=True)
-        self.average = copy.deepcopy(model).eval()
-        pairs = zip(self.average.state_dict().values(), model.state_dict().values(), strict=True)
-        self._averaged = [(mean, now) for mean, now in pairs if mean.is_floating_point()]
+        self._ema = ModelEmaV3(model)
+        self.average: nn.Module = self._ema.module
 
     def step(self) -> bool:
         """Apply the gradients, and clear them. Return False, with nothing changed, if they are not finite."""
@@ -102,8 +101,8 @@ class Optimiser:
         for optimiser in (self._adam, self._muon):
             optimiser.param_groups[0]["lr"] = self._rate * _rate_factor(self.done / self.steps)
             optimiser.step()
-        for mean, now in self._averaged:
-            mean.lerp_(now, min(1, _AVERAGE_PARTS / self.done))
+        self._ema.decay = max(0, 1 - _AVERAGE_PARTS / self.done)
+        self._ema.update(self.model)
         self.model.zero_grad()
         return True
 

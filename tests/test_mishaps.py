@@ -91,8 +91,8 @@ def test_what_a_killed_writer_left_is_cleared_and_what_it_moved_is_put_back(tmp_
 
 def test_a_training_killed_outright_resumes_to_the_same_weights(keypoint_data, tmp_path):
     program = (
-        "import os, sys; from gestlet_training import fitting; from gestlet.cli.main import main\n"
-        "fitting._SAVE_EVERY_S, real, calls = 0, os.fsync, []\n"
+        "import os, sys; from gestlet_training.fit import loop; from gestlet.cli.main import main\n"
+        "loop._SAVE_EVERY_S, real, calls = 0, os.fsync, []\n"
         "os.fsync = lambda file: calls.append(real(file)) or len(calls) < 3 or os.kill(os.getpid(), 9)\n"
         "main(sys.argv[1:])"
     )

@@ -6,17 +6,23 @@ import sys
 import threading
 import time
 import types
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
+import torch
 
 import gestlet
 import made
 from gestlet import Frame, InputError
+from gestlet.clips import Clip
+from gestlet.inputs import VideoInput
 from gestlet.outputs.window import Window
 from gestlet.sources import cameras
 from gestlet.sources.newest import newest
+from gestlet_export.bundling import export_bundle
+from gestlet_export.job import Job
 from support import ROOT, refusal
 from support import gestlet as command
 
@@ -202,13 +208,22 @@ def test_the_service_takes_0_for_a_webcam(red_clip, tmp_path, monkeypatch):
         serve("starter", f"up = [{sys.executable!r}]", tmp_path, "0")
 
 
+class Redness(torch.nn.Module):
+    def forward(self, step, past):
+        scores = step.mean((1, 2, 3))[:, :2].softmax(1)
+        return scores, scores * 1, scores * 0, past + 1
+
+
 def test_the_service_gives_a_colour_bundle_colour(ribbon, tmp_path):
     ribbon.frames_left = 3
-    bundle = ROOT / "tests/stored/window.gestlet"
-    recognizer = gestlet.Recognizer.load(bundle)
-    assert recognizer.description.input.colour
+    spec = VideoInput(size=16, colour=True)
+    description = replace(gestlet.Recognizer.load("starter").description, input=spec, labels=("none", "up"))
+    clip = Clip(np.arange(10) / 10, spec.blank(10))
+    job = Job(module=Redness(), description=description, calibration=[], clips=[("up", clip)], stream=clip.data)
+    bundle = tmp_path / "colour.gestlet"
+    export_bundle(job, bundle, precision="float")
     with pytest.raises(InputError, match="timed out"):
-        serve(bundle, f"{recognizer.labels[0]} = [{sys.executable!r}]", tmp_path, "picamera")
+        serve(bundle, f"up = [{sys.executable!r}]", tmp_path, "picamera")
     assert ribbon.configuration["main"]["format"] == "BGR888"
 
 

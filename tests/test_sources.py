@@ -12,9 +12,15 @@ import pytest
 import gestlet
 import made
 from gestlet import InputError
+from gestlet.data.dataset import list_dataset
+from gestlet.data.hints import FileHints
+from gestlet.evaluation.padding import LEAD_S, TAIL_S
+from gestlet.inputs import VideoInput
+from gestlet.outputs.video_file import save_new_clip
 from gestlet.skeletons import BODY
 from gestlet.sources.addresses import public_name
 from gestlet_demo.commands import SAMPLE
+from gestlet_training.data.cache import CachingReader
 from support import RECORDINGS, fired, gestlet_lines, needs_recordings, refusal
 from support import gestlet as command
 
@@ -250,3 +256,27 @@ def test_every_odd_file_runs():
     for path in files:
         assert all(event["time_s"] >= 0 for event in gestlet_lines("run", "starter", path))
     assert [line["file"] for line in gestlet_lines("classify", "starter", *files)] == list(map(str, files))
+
+
+def test_a_take_is_kept_when_another_recorder_takes_its_name(tmp_path):
+    class Late:
+        """The picture is converted while the clip is being written, which is when the other recorder finishes."""
+
+        def __iter__(self):
+            (tmp_path / "anna_1.mp4").write_text("theirs")
+            return iter((marked(), 0.0))
+
+    saved = save_new_clip(tmp_path, "anna_", [Late()])
+    assert saved.name == "anna_2.mp4" and len(list(gestlet.frames(saved))) == 1
+    assert (tmp_path / "anna_1.mp4").read_text() == "theirs"
+
+
+def test_raw_video_reaches_training_and_evaluation_with_its_rate(tmp_path):
+    (tmp_path / "left").mkdir()
+    swipe = made.filmed(made.script(["left"]), times_s=np.arange(28) / 10)
+    encode(tmp_path / "left/anna_1.h264", [frame for frame, _ in swipe], rate=25)
+    (item,) = list_dataset(tmp_path, FileHints(fps=10))
+    assert CachingReader(VideoInput(size=32)).read(item).duration_s == pytest.approx(2.7)
+    options = ["evaluate", "starter", tmp_path, "--report", tmp_path / "x.html"]
+    assert gestlet_lines(*options, "--fps", 10)[0]["hours"] * 3600 == pytest.approx(2.7 + LEAD_S + TAIL_S)
+    assert command(*options).stderr.count("give the rate with --fps") == 1

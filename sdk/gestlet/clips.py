@@ -1,5 +1,6 @@
-"""A finished clip in the form that a model reads, and how it is named."""
+"""A finished clip in the form that a model reads, and how it is classified."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +17,12 @@ MAX_CLIP_S = 300
 """Longer files are recordings, for `run` or for training with an events.csv."""
 
 CLIP_TAIL_S = 0.3
-"""For how long after a gesture its steps still count towards its name."""
+"""For how long after a gesture its steps still count towards its label."""
 
-_SPEEDS = (0.8, 1, 1.25)
+_SPEEDS = (0.8, 1, 1.25)  # three plays of a clip vote, which evens out where its steps happen to fall
+_SHORTEST_SHARE = 0.2  # of the typical duration; a shorter movement is not slowed down any further
+_PIXEL_STRIDE = 3  # every third row and column is enough to see that something moves
+_TINY = 1e-12  # keeps the logarithm of a score of 0 finite
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +42,8 @@ class Clip:
 
     def nearest(self, times_s: Array) -> Array:
         """The index of the frame nearest to each time."""
-        return np.asarray(np.searchsorted((self.times_s[1:] + self.times_s[:-1]) / 2, times_s))
+        midpoints_s = (self.times_s[1:] + self.times_s[:-1]) / 2
+        return np.asarray(np.searchsorted(midpoints_s, times_s))
 
     def ticks(self, indices: Array | list[int]) -> Array:
         """The frames at `indices`, ready for the graph."""
@@ -49,61 +54,85 @@ class Clip:
         # Past the limit for a clip, the frames are taken further apart, so that memory does not grow with the time.
         step_s = activity.STEP_S * max(1, self.duration_s / MAX_CLIP_S)
         times_s = np.arange(0, self.duration_s + 2 * step_s, step_s)
-        frames = (self.data[:, ::3, ::3] if self.is_video else self.data)[self.nearest(times_s)]
-        change = activity.picture_change(frames) if self.is_video else activity.point_change(frames)
-        if not (found := activity.changing(change)):
+        if self.is_video:
+            frames = self.data[:, ::_PIXEL_STRIDE, ::_PIXEL_STRIDE][self.nearest(times_s)]
+            found = activity.moving_frames(activity.picture_change(frames))
+        else:
+            found = _moving_points(self.data[self.nearest(times_s)])
+        if not found:
             return 0, self.duration_s
         start, end = found
-        if not self.is_video:
-            start += activity.jittering(frames[start : end + 1])
-            end -= activity.jittering(frames[start : end + 1][::-1])
         return float(times_s[start]), min(float(times_s[end]), self.duration_s)
+
+
+def _moving_points(points: Array) -> tuple[int, int] | None:
+    found = activity.moving_frames(activity.point_change(points))
+    if not found:
+        return None
+    start, end = found
+    start += activity.jittering_frames(points[start : end + 1])
+    end -= activity.jittering_frames(points[start : end + 1][::-1])
+    return start, end
 
 
 def clip_speed(duration_s: float, timing: Timing, pull: float = 0.5) -> float:
     """The speed that brings a gesture part of the way (`pull`, 0 to 1) to the typical duration."""
-    return float((max(duration_s, 0.2 * timing.typical_s) / timing.typical_s) ** pull)
+    duration_s = max(duration_s, _SHORTEST_SHARE * timing.typical_s)
+    return float((duration_s / timing.typical_s) ** pull)
 
 
 def window_times(span_s: tuple[float, float], clip_s: float, offsets_s: Array, typical_s: float, fit: ClipFit) -> Array:
     """When in a clip the frames of one window are taken, given their `offsets_s` from its middle. NaN is masked."""
-    middle_s, reach_s = sum(span_s) / 2, offsets_s[-1]
+    start_s, end_s = span_s
+    middle_s = (start_s + end_s) / 2
     if fit == "stretch":
-        return middle_s + offsets_s * max((span_s[1] - span_s[0]) / typical_s, 0.2)
-    if 2 * reach_s <= clip_s:
+        return middle_s + offsets_s * max((end_s - start_s) / typical_s, _SHORTEST_SHARE)
+    reach_s = offsets_s[-1]
+    if 2 * reach_s <= clip_s:  # the window fits into the clip
         return np.asarray(np.clip(middle_s, reach_s, clip_s - reach_s) + offsets_s)
     if fit == "mask":
         return np.where(np.abs(offsets_s) <= clip_s / 2, clip_s / 2 + offsets_s, np.nan)
-    return np.asarray(clip_s / 2 + np.sign(offsets_s) * (np.abs(offsets_s) - reach_s + clip_s / 2).clip(0))
+    # The window's ends lie on the clip's, and the centre frame is repeated to fill the rest.
+    from_centre_s = (np.abs(offsets_s) - reach_s + clip_s / 2).clip(0)
+    return np.asarray(clip_s / 2 + np.sign(offsets_s) * from_centre_s)
 
 
 def classify_clip(clip: Clip, play: Play, description: Description) -> Classification:
-    votes = (_window_votes if description.reads_windows else _stream_votes)(clip, play, description)
+    if description.reads_windows:
+        votes = [_window_vote(clip, play, description)]
+    else:
+        span_s = clip.active_span()
+        votes = [_stream_vote(clip, span_s, speed, play, description) for speed in _SPEEDS]
     first = 0 if description.has_none_clips else 1
-    mean = np.exp(np.log(np.add(votes, 1e-12)).mean(0)[first:])
+    mean = _geometric_mean(votes)[first:]
     scores = dict(zip(description.labels[first:], (mean / mean.sum()).tolist(), strict=True))
-    label = max(scores, key=scores.__getitem__)
+    label = max(scores, key=lambda label: scores[label])
     return Classification(label=label, score=scores[label], scores=scores)
 
 
-def _window_votes(clip: Clip, play: Play, description: Description) -> list[Array]:
+def _geometric_mean(votes: list[Array]) -> Array:
+    return np.asarray(np.exp(np.log(np.add(votes, _TINY)).mean(0)))
+
+
+def _window_vote(clip: Clip, play: Play, description: Description) -> Array:
     timing = description.timing
     offsets_s = (np.arange(timing.frames) - (timing.frames - 1) / 2) * timing.interval_s
     times_s = window_times(clip.active_span(), clip.duration_s, offsets_s, timing.typical_s, description.clip_fit)
     ticks = clip.ticks(clip.nearest(times_s))
     ticks[np.isnan(times_s)] = 0
-    return [play(ticks)[0].clip_scores]
+    return play(ticks)[0].clip_scores
 
 
-def _stream_votes(clip: Clip, play: Play, description: Description) -> list[Array]:
-    """Play the clip's movement at three speeds."""
-    timing, votes = description.timing, []
-    start_s, end_s = clip.active_span()
-    after = 1 + int((CLIP_TAIL_S - 0.05) / timing.step_s)
-    for factor in _SPEEDS:
-        spacing_s = timing.interval_s * factor * clip_speed(end_s - start_s, timing)
-        steps = int(np.ceil((end_s - start_s) / (spacing_s * timing.hop))) + after + 1
-        back = np.arange(timing.frames + timing.hop * (steps - 1))[::-1] - (after - 0.5) * timing.hop
-        played = play(clip.ticks(clip.nearest(end_s - back * spacing_s)))[-1 if description.clip_fit == "last" else 1 :]
-        votes.append(np.exp(np.mean([np.log(step.clip_scores + 1e-12) for step in played], 0)))
-    return votes
+def _stream_vote(clip: Clip, span_s: tuple[float, float], speed: float, play: Play, description: Description) -> Array:
+    """Play the clip's movement, with one step before it and a few after it."""
+    timing = description.timing
+    start_s, end_s = span_s
+    spacing_s = timing.interval_s * speed * clip_speed(end_s - start_s, timing)
+    steps_during = math.ceil((end_s - start_s) / (spacing_s * timing.hop))
+    steps_after = 1 + int((CLIP_TAIL_S - 0.05) / timing.step_s)  # safely within what training counts as the gesture's
+    tick_count = timing.frames + timing.hop * (steps_during + steps_after)
+    # The movement ends half-way through a step.
+    ticks_before_end = np.arange(tick_count)[::-1] - (steps_after - 0.5) * timing.hop
+    steps = play(clip.ticks(clip.nearest(end_s - ticks_before_end * spacing_s)))
+    voting = steps[-1:] if description.clip_fit == "last" else steps[1:]
+    return _geometric_mean([step.clip_scores for step in voting])

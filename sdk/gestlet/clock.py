@@ -10,8 +10,8 @@ MAX_GAP_S = 1.5
 """A jump in time larger than this, either way, starts a new stream."""
 
 _EARLY = 0.25  # a frame may serve a tick this share of an interval ahead of it, which absorbs jitter
-_MAX_JUMPS = 8
-_MAX_STALLS = 300
+_MAX_JUMPS = 8  # in a row; a camera may hiccup, but not at every frame
+_MAX_STALLS = 300  # ten seconds of frames with no later time
 _MAX_COUNTED = 8  # frames in a row that lie exactly 1 apart, as no camera's times do
 
 
@@ -123,11 +123,12 @@ def _finite_seconds(time_s: float) -> float:
 
 
 def _unit_message(spacing: float) -> str:
-    unit, divisor = "milliseconds", "1e3"
     if spacing >= 1e6:
         unit, divisor = "nanoseconds", "1e9"
     elif spacing >= 1e3:
         unit, divisor = "microseconds", "1e6"
+    else:
+        unit, divisor = "milliseconds", "1e3"
     return (
         f"Frames arrive {spacing:g} apart, so time_s looks like {unit}: divide it by {divisor} to get "
         f"seconds. If it is in seconds, the source is too slow; frames must be at most {MAX_GAP_S} s apart."

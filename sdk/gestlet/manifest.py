@@ -23,6 +23,7 @@ INPUTS = ("step", "past")
 OUTPUTS = ("scores", "clip_scores", "ago_s", "next_past")
 """The outputs that every graph has. It may have more."""
 
+# Far beyond any real model. They keep a damaged manifest from asking for gigabytes.
 MAX_LABELS = 10_000
 MAX_STATE = 1 << 26
 MAX_STEP_BYTES = 1 << 27
@@ -57,7 +58,8 @@ class Description:
             raise ValueError(f"labels must start with {NONE!r} and differ from each other.")
         if not isinstance(self.state_size, int) or not 1 <= self.state_size <= MAX_STATE:
             raise ValueError(f"state_size must be between 1 and {MAX_STATE}, got {self.state_size}.")
-        if (step_bytes := self.timing.frames * self.input.blank(1).nbytes) > MAX_STEP_BYTES:
+        step_bytes = self.timing.frames * self.input.blank(1).nbytes
+        if step_bytes > MAX_STEP_BYTES:
             raise InputError(
                 f"One step's frames take {step_bytes >> 20} MB, and the limit is {MAX_STEP_BYTES >> 20} MB. "
                 "Choose a smaller size, or fewer frames."

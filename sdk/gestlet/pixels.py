@@ -10,7 +10,8 @@ from gestlet.errors import InputError
 
 PixelFormat = Literal["rgb", "bgr", "rgba", "bgra", "gray", "luma", "nv12", "nv21", "i420"]
 
-MIN_SIDE, MAX_SIDE = 16, 16384
+MIN_SIDE = 16  # anything smaller is a camera's empty frame
+MAX_SIDE = 16384  # the hosts' 32-bit arithmetic holds up to here
 _CHANNELS = {"rgb": 3, "bgr": 3, "rgba": 4, "bgra": 4}
 
 
@@ -40,6 +41,10 @@ class FrameFormat:
         return self.pixel_format in ("nv12", "nv21", "i420")
 
     @property
+    def red_first(self) -> bool:
+        return self.pixel_format.startswith("rgb")
+
+    @property
     def has_video_range(self) -> bool:
         return (self.is_yuv or self.pixel_format == "luma") and not self.full_range
 
@@ -60,15 +65,10 @@ class FrameFormat:
         if not isinstance(pixels, np.ndarray) or pixels.dtype != np.uint8:
             got = f"dtype {pixels.dtype}" if isinstance(pixels, np.ndarray) else type(pixels).__name__
             raise InputError(f"A frame must be a uint8 NumPy array with values from 0 to 255, got {got}.")
-        channels, shape = _CHANNELS.get(self.pixel_format), pixels.shape
-        fits = shape[2:] == (channels,) if channels else len(shape) == 2
-        if not fits or (self.is_yuv and (shape[0] % 3 or (self.width or shape[1]) % 2)):
-            plain = "[H * 3 / 2, W] with even H and W" if self.is_yuv else "[H, W]"
-            raise InputError(
-                f"A {self.pixel_format} frame has the shape {f'[H, W, {channels}]' if channels else plain}, "
-                f"got {list(shape)}. Convert the frame, or pass its pixel_format to Recognizer.load."
-            )
-        width, height = self.width or shape[1], shape[0] * 2 // 3 if self.is_yuv else shape[0]
+        shape = pixels.shape
+        self._check_shape(shape)
+        width = self.width or shape[1]
+        height = shape[0] * 2 // 3 if self.is_yuv else shape[0]
         if not (MIN_SIDE <= width <= MAX_SIDE and MIN_SIDE <= height <= MAX_SIDE):
             raise InputError(
                 f"The frame is {width}×{height}; each side must have {MIN_SIDE} to {MAX_SIDE} pixels. "
@@ -77,6 +77,23 @@ class FrameFormat:
         if width > shape[1]:
             raise InputError(f"width is {width}, but the frame's rows hold only {shape[1]} pixels.")
         return width, height
+
+    def _check_shape(self, shape: tuple[int, ...]) -> None:
+        if self.pixel_format in _CHANNELS:
+            channels = _CHANNELS[self.pixel_format]
+            fits = shape[2:] == (channels,)
+            expected = f"[H, W, {channels}]"
+        elif self.is_yuv:
+            fits = len(shape) == 2 and shape[0] % 3 == 0 and (self.width or shape[1]) % 2 == 0
+            expected = "[H * 3 / 2, W] with even H and W"
+        else:
+            fits = len(shape) == 2
+            expected = "[H, W]"
+        if not fits:
+            raise InputError(
+                f"A {self.pixel_format} frame has the shape {expected}, got {list(shape)}. "
+                "Convert the frame, or pass its pixel_format to Recognizer.load."
+            )
 
 
 RGB = FrameFormat()

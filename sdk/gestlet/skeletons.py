@@ -6,7 +6,7 @@ import numpy as np
 
 from gestlet.arrays import Array
 
-MAX_JOINTS = 1024
+MAX_JOINTS = 1024  # nearly twice MediaPipe Holistic's face, body and hands together
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,15 +44,21 @@ class Skeleton:
 
     def mirror_order(self) -> list[int]:
         """Each joint's twin on the other side, or itself."""
-        twins = [name.replace("left", "\0").replace("right", "left").replace("\0", "right") for name in self.joints]
-        return [self.joints.index(twin) if twin in self.joints else index for index, twin in enumerate(twins)]
+        indices = {name: index for index, name in enumerate(self.joints)}
+        return [indices.get(_other_side(name), index) for index, name in enumerate(self.joints)]
+
+
+def _other_side(name: str) -> str:
+    return "right".join(part.replace("right", "left") for part in name.split("left"))
 
 
 def _sided(*parts: str) -> tuple[str, ...]:
+    """All parts on the left, then all on the right."""
     return tuple(f"{side}_{part}" for side in ("left", "right") for part in parts)
 
 
 def _by_pairs(*parts: str) -> tuple[str, ...]:
+    """Each part on the left and then on the right."""
     return tuple(f"{side}_{part}" for part in parts for side in ("left", "right"))
 
 
@@ -98,17 +104,26 @@ HANDS = LEFT_HAND + RIGHT_HAND
 NAMED = {"body25": BODY, "kinect20": KINECT_20, "mediapipe33": MEDIAPIPE_33, "hand": HAND, "hands": HANDS}
 
 
-def _one_each(*indices: int) -> list[list[int]]:
-    return [[index] for index in indices]
-
-
 BODY_SOURCES: dict[tuple[str, ...], list[list[int]]] = {
-    KINECT_20.joints: [[0], [1], [2, 3], *_one_each(*range(3, 20), 2, 7, 7, 11, 11)],
+    KINECT_20.joints: [
+        [0],  # spine_base
+        [1],  # spine_mid
+        [2, 3],  # neck
+        *([index] for index in range(3, 20)),  # the head and the limbs
+        [2],  # spine_shoulder
+        *([7], [7], [11], [11]),  # hand tips and thumbs, for which the hands stand in
+    ],
     MEDIAPIPE_33.joints: [
-        *([23, 24], [11, 12, 23, 24], [7, 8, 11, 12], [7, 8]),
-        *([11], [13], [15], [15, 17, 19], [12], [14], [16], [16, 18, 20]),
-        *_one_each(23, 25, 27, 31, 24, 26, 28, 32),
-        *([11, 12], [19], [21], [20], [22]),
+        [23, 24],  # spine_base
+        [11, 12, 23, 24],  # spine_mid
+        [7, 8, 11, 12],  # neck
+        [7, 8],  # head
+        *([11], [13], [15], [15, 17, 19]),  # the left arm
+        *([12], [14], [16], [16, 18, 20]),  # the right arm
+        *([23], [25], [27], [31]),  # the left leg
+        *([24], [26], [28], [32]),  # the right leg
+        [11, 12],  # spine_shoulder
+        *([19], [21], [20], [22]),  # hand tips and thumbs
     ],
 }
 """For each layout that maps onto BODY, the points whose mean is each of the 25 joints."""

@@ -38,28 +38,31 @@ def step_times(times_s: Array, timing: Timing) -> Array:
 
 class Stepper:
     def __init__(self, engine: Engine, description: Description) -> None:
-        self._engine, self._timing, self._state_size = engine, description.timing, description.state_size
-        self._window = description.input.blank(self._timing.frames)[None]
-        self._needs_flow = description.input.flow
+        self._engine = engine
+        self._description = description
+        self._step_input = description.input.blank(description.timing.frames)[None]
         self.reset()
 
     def reset(self) -> None:
-        self._filled, self._flow = 0, Flow() if self._needs_flow else None
-        self._state: Array = np.zeros((1, self._state_size), np.float32)
+        self._filled = 0
+        self._flow = Flow() if self._description.input.flow else None
+        self._state: Array = np.zeros((1, self._description.state_size), np.float32)
 
     def tick(self, data: Array) -> Step | None:
         """Add one resized frame, or one skeleton with its presence column. Run the graph if a step is full."""
-        window, timing = self._window[0], self._timing
-        window[self._filled] = self._flow(data) if self._flow else data
+        timing = self._description.timing
+        ticks = self._step_input[0]
+        ticks[self._filled] = self._flow(data) if self._flow else data
         self._filled += 1
         if self._filled < timing.frames:
             return None
-        self._filled -= timing.hop
-        outputs = self._engine(self._window, self._state)
+        outputs = self._engine(self._step_input, self._state)
         self._state = outputs["next_past"]
-        window[: self._filled] = window[timing.hop :]
+        self._filled -= timing.hop
+        ticks[: self._filled] = ticks[timing.hop :]  # the next step shares these
         return Step(outputs["scores"][0], outputs["clip_scores"][0], outputs["ago_s"][0])
 
     def play(self, ticks: Array) -> list[Step]:
         self.reset()
-        return [step for data in ticks if (step := self.tick(data))]
+        steps = [self.tick(data) for data in ticks]
+        return [step for step in steps if step is not None]

@@ -32,8 +32,11 @@ class TriggerSettings:
         if not 0 <= sensitivity <= 1:
             raise InputError(f"sensitivity must be between 0 and 1 (0.5 is as trained), got {sensitivity}.")
         factor = math.pow(16, 1 - 2 * sensitivity)
-        fire_at, rearm_below = (p * factor / (p * factor + (1 - p)) for p in (self.fire_at, self.rearm_below))
-        return replace(self, fire_at=fire_at, rearm_below=rearm_below)
+
+        def moved(score: float) -> float:
+            return score * factor / (score * factor + (1 - score))
+
+        return replace(self, fire_at=moved(self.fire_at), rearm_below=moved(self.rearm_below))
 
 
 class Trigger:
@@ -42,8 +45,10 @@ class Trigger:
         self.reset()
 
     def reset(self) -> None:
-        self._spent: set[int] = set()
-        self._leader = self._streak = self._last_fired = 0
+        self._spent: set[int] = set()  # gestures that have fired, and whose score has not fallen since
+        self._leader = 0
+        self._streak = 0  # steps in a row that the leader has been over the threshold
+        self._last_fired = 0
         self._quiet_until_s = -math.inf
 
     def update(self, scores: Array, time_s: float) -> int | None:
@@ -52,7 +57,7 @@ class Trigger:
         if self._spent:
             self._spent = {index for index in self._spent if float(scores[index]) >= settings.rearm_below}
         best = int(scores[1:].argmax()) + 1
-        if not float(scores[best]) >= settings.fire_at:
+        if not float(scores[best]) >= settings.fire_at:  # NaN too
             self._streak = 0
             return None
         self._streak = self._streak + 1 if best == self._leader else 1
@@ -62,5 +67,6 @@ class Trigger:
         self._spent.add(best)
         if best != self._last_fired and time_s < self._quiet_until_s:
             return None
-        self._last_fired, self._quiet_until_s = best, time_s + settings.quiet_s
+        self._last_fired = best
+        self._quiet_until_s = time_s + settings.quiet_s
         return best

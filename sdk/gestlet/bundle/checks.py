@@ -37,9 +37,11 @@ def read_checks(bundle: Bundle) -> dict[str, Any]:
 
 def check_error(bundle: Bundle, backend: str, engine: Engine) -> float:
     """How far `engine` is from what its format answered at export."""
-    checks, description = read_checks(bundle), bundle.manifest.description
+    checks = read_checks(bundle)
+    description = bundle.manifest.description
     given = np.array(checks["input"], description.input.blank(0).dtype).reshape(checks["shape"])
-    got, expected = answer(engine, description, given), checks["expected"][backend]
+    got = answer(engine, description, given)
+    expected = checks["expected"][backend]
     return float(np.max([np.abs(np.subtract(got[name], expected[name])) for name in got]))
 
 

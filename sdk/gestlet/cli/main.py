@@ -10,15 +10,16 @@ import typer
 
 from gestlet.cli import output, verbs
 from gestlet.cli.evaluate import evaluate
+from gestlet.cli.inspect import inspect
 from gestlet.cli.secrets import addresses_hidden
 from gestlet.errors import GestletError
 from gestlet.version import __version__
 
-_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_OWN: dict[str, Callable[..., None]] = {
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_OWN_VERBS: dict[str, Callable[..., None]] = {
     "classify": verbs.classify,
     "run": verbs.run,
-    "inspect": verbs.inspect,
+    "inspect": inspect,
     "evaluate": evaluate,
 }
 
@@ -39,13 +40,13 @@ def build_app(verb: str) -> typer.Typer:
     """Only `verb` is imported, if it is one; other packages add theirs by entry point."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
-    if verb not in _OWN:
+    if verb not in _OWN_VERBS:
         from importlib import metadata
 
         points = metadata.entry_points(group="gestlet.commands")
         for point in points.select(name=verb) or points:
             app.command(point.name)(point.load())
-    for name, command in _OWN.items():
+    for name, command in _OWN_VERBS.items():
         app.command(name)(command)
     return app
 
@@ -59,12 +60,16 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _run(arguments: list[str]) -> None:
+    verb = arguments[0] if arguments else ""
     try:
-        build_app(next(iter(arguments), ""))(arguments, prog_name="gestlet")
+        build_app(verb)(arguments, prog_name="gestlet")
     except GestletError as error:
         output.note(f"Error: {error}")
-        sys.exit(2)
+        sys.exit(output.MISTAKE)
     except OSError as error:
-        remedy = "Free some space" if error.errno in _FULL else "Check the path and its permissions"
+        remedy = "Free some space" if error.errno in _DISK_FULL else "Check the path and its permissions"
         output.note(f"Error: {error}. {remedy}, and run the command again.")
-        sys.exit(2)
+        sys.exit(output.MISTAKE)
+    except MemoryError:
+        output.note("Error: There is not enough memory. Close other programs, or use smaller files or settings.")
+        sys.exit(output.MISTAKE)

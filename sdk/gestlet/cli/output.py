@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import shlex
+import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,6 +15,11 @@ from gestlet.outputs.progress import Progress
 
 T = TypeVar("T")
 
+MISTAKE = 2
+"""The exit code of a command that a user can correct."""
+
+_LOG_INTERVAL_S = 10
+_PIPED_WIDTH = 200  # so that a table in a log is not wrapped
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -31,16 +37,18 @@ def note(text: str) -> None:
 
 
 class _Notices(logging.Handler):
-    """Prints each notice once for a file that is read twice, as training and `evaluate` read theirs."""
+    """A notice about a file is marked `once`, since training and `evaluate` read each file several times."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._last = ""
+        self._shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.getMessage() != self._last:
-            self._last = record.getMessage()
-            note(self._last)
+        message = record.getMessage()
+        if message not in self._shown:
+            note(message)
+        if getattr(record, "once", False):
+            self._shown.add(message)
 
 
 @contextmanager
@@ -68,11 +76,14 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     drawn = Table(*map(_printable, header), box=None, pad_edge=False)
     for row in rows:
         drawn.add_row(*map(_printable, row))
-    Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200).print(drawn)
+    width = None if sys.stdout.isatty() else _PIPED_WIDTH
+    Console(markup=False, highlight=False, emoji=False, width=width).print(drawn)
 
 
 def command(*words: object) -> str:
-    return shlex.join(["gestlet", *map(str, words)])
+    """A command line that the user can paste into this system's shell."""
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return join(["gestlet", *map(str, words)])
 
 
 def size_text(size_bytes: float) -> str:
@@ -82,13 +93,15 @@ def size_text(size_bytes: float) -> str:
 def figures_text(figures: Mapping[str, float | None]) -> str:
     """Accuracy and event figures in one line, leaving out those that are None."""
     templates = {
-        "accuracy": "{accuracy:.1%} of {clips} clips named rightly",
+        "accuracy": "accuracy {accuracy:.1%} on {clips} clips",
         "detection_rate": "{detection_rate:.1%} of {gestures} gestures detected",
         "false_per_gesture": "{false_per_gesture:.3f} false events per gesture",
-        "false_per_hour": "{false_per_hour:.1f} false events per hour, in {hours:.3f} hours",
+        "false_per_hour": "{false_per_hour:.1f} false events an hour, in {minutes:.1f} minutes",
         "delay_p95_s": "delay after the end {delay_median_s:.2f} s (median), {delay_p95_s:.2f} s (p95)",
     }
-    return "; ".join(template.format(**figures) for key, template in templates.items() if figures.get(key) is not None)
+    values = {**figures, "minutes": 60 * (figures.get("hours") or 0)}
+    known = [template for key, template in templates.items() if figures.get(key) is not None]
+    return "; ".join(template.format(**values) for template in known)
 
 
 class ConsoleProgress(Progress):
@@ -105,7 +118,7 @@ class ConsoleProgress(Progress):
         for done, item in enumerate(items):
             if time.monotonic() >= due_s:
                 note(f"{title}: {done}/{total}")
-                due_s = time.monotonic() + 10
+                due_s = time.monotonic() + _LOG_INTERVAL_S
             yield item
 
     def note(self, text: str) -> None:

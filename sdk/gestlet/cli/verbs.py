@@ -1,13 +1,10 @@
-"""The verbs `classify`, `run` and `inspect`."""
+"""The verbs `classify` and `run`."""
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from gestlet.bundle import Bundle
-from gestlet.bundle.checks import TOLERANCE, check_formats
 from gestlet.cli import output
 from gestlet.cli.options import (
     BackendOption,
@@ -20,9 +17,10 @@ from gestlet.cli.options import (
 )
 from gestlet.cli.watching import watch
 from gestlet.data.hints import FileHints
-from gestlet.errors import BundleError, InputError
+from gestlet.errors import InputError
 from gestlet.recognizer import Recognizer
 from gestlet.sources import parse_source
+from gestlet.trigger import AS_TRAINED
 
 RotationOption = Annotated[int, Option(help="Degrees clockwise that turn the picture upright.")]
 MirroredOption = Annotated[bool, Option("--mirrored", help="Flip the picture before the model reads it.")]
@@ -53,14 +51,15 @@ def classify(
                 output.emit({"file": file, "label": answer.label, "score": round(answer.score, 4)})
             else:
                 output.line(f"{file}: {answer.label} ({answer.score:.2f})")
-    raise Exit(2 * failed)
+    if failed:
+        raise Exit(output.MISTAKE)
 
 
 def run(
     bundle: BundleArgument,
     source: Annotated[str, Argument(help="A video or keypoint file, a camera index, picamera, or a URL.")],
     backend: BackendOption = "onnx",
-    sensitivity: SensitivityOption = 0.5,
+    sensitivity: SensitivityOption = AS_TRAINED,
     label: Annotated[list[str] | None, Option(help="Let only this gesture fire; may be repeated.")] = None,
     rotation: RotationOption = 0,
     mirrored: MirroredOption = False,
@@ -91,43 +90,4 @@ def run(
             show=show,
             save=save,
             save_false=save_false,
-        )
-
-
-def inspect(bundle: BundleArgument, as_json: JsonOption = False) -> None:
-    """Describe a bundle, and check its hashes and check vectors."""
-    opened = Bundle.open(bundle)
-    manifest, description = opened.manifest, opened.manifest.description
-    for name in manifest.files:
-        opened.checked(name)
-    outcomes = check_formats(opened)
-    formats: dict[str, dict[str, Any]] = {
-        name: asdict(entry) | {"size_bytes": opened.size_bytes(entry.path), "check_vectors": outcomes[name]}
-        for name, entry in manifest.formats.items()
-    }
-    if as_json:
-        output.emit(description.to_json() | {"formats": formats, "hashes": "passed", "tools": manifest.tools})
-    else:
-        timing, trigger = description.timing, description.trigger
-        output.line(f"model     {description.model}, on {description.input.name}")
-        output.line(f"gestures  {', '.join(description.labels[1:])}")
-        output.line(
-            f"timing    a frame every {timing.interval_s * 1e3:.0f} ms, a step every {timing.step_s * 1e3:.0f} ms"
-        )
-        output.line(
-            f"trigger   fires after {trigger.steps} step(s) at {trigger.fire_at:g}; rearms "
-            f"below {trigger.rearm_below:g}"
-        )
-        output.line(f"hashes    all {len(manifest.files)} files match\n")
-        output.table(
-            ["format", "precision", "size", "at export", "check vectors here"],
-            [
-                [name, f["precision"], output.size_text(f["size_bytes"]), f["verified"], f["check_vectors"]]
-                for name, f in formats.items()
-            ],
-        )
-    if failed := [name for name, outcome in outcomes.items() if outcome.startswith("failed")]:
-        raise BundleError(
-            f"On this machine, {' and '.join(failed)} answers more than {TOLERANCE} away from its check vectors. "
-            "Use another backend, or export with --precision float."
         )

@@ -9,41 +9,66 @@ from gestlet.arrays import Array
 
 STEP_S = 0.05
 
-_PAUSE, _MARGIN = 20, 8  # frames
+_SENSOR_NOISE = 8  # grey levels; a smaller difference between two frames is not movement
+_FEWEST_CHANGES = 5  # fewer tell nothing about what is usual in a clip
+_LONG_CLIP_S = 6  # only over such a length does noise add up to more than a gesture
+_KEPT_SHARES = (0.01, 0.99)  # of all change; what lies outside is a stray twitch
+
+_SHORTEST_PAUSE = 20  # frames; a shorter stillness may be part of the gesture
+_LEAD_IN = 8  # frames kept before the movement, which starts slowly
+_FIRST_POSE_FRAMES = 6  # their median is the resting pose, without the tracker's jitter
+_SMOOTHED_FRAMES = 7  # a median over these drops the tracker's single wild frames
+_LEFT_THE_POSE = 0.2  # of the greatest distance from it
+_STEADY_DIRECTION = 0.15  # correlation of one move with the next; that of jitter is below zero
 
 
 def picture_change(frames: Array) -> Array:
-    """How much differs between each frame and the next but one."""
+    """How much differs between each frame and the next but one: the root of the share of pixels."""
     flat = frames.reshape(len(frames), -1).astype(np.int16)
-    return np.asarray(np.sqrt((np.abs(flat[2:] - flat[:-2]) > 8).mean(1)))
+    changed = np.abs(flat[2:] - flat[:-2]) > _SENSOR_NOISE
+    return np.asarray(np.sqrt(changed.mean(1)))
 
 
 def point_change(points: Array) -> Array:
-    return np.asarray(np.nan_to_num(np.linalg.norm(points[2:] - points[:-2], axis=-1), posinf=0).mean(1))
+    """The same for keypoints: the mean distance that they travel."""
+    distances = np.linalg.norm(points[2:] - points[:-2], axis=-1)
+    return np.asarray(np.nan_to_num(distances, posinf=0).mean(1))
 
 
-def changing(change: Array) -> tuple[int, int] | None:
+def moving_frames(change: Array) -> tuple[int, int] | None:
     """The first and last frame of nearly all `change` that is not noise; None where there is no such."""
-    excess = (change - np.quantile(change, 0.1)).clip(0) if len(change) > 4 else np.zeros(1)
+    if len(change) < _FEWEST_CHANGES:
+        return None
+    quietest = np.quantile(change, 0.1)
+    excess = (change - quietest).clip(0)
     if not excess.any():
         return None
     usual, high, peak = np.quantile(excess, [0.75, 0.9, 0.99])
-    # Where pauses fill most of a long clip, its usual change is noise, which adds up over their length.
-    noise = 2.5 * usual if usual < 0.15 * peak and len(change) * STEP_S > 6 else 0
-    excess = (excess - max(0.1 * high, 0.06 * peak, noise)).clip(0)
-    start, end = np.searchsorted(excess.cumsum(), excess.sum() * np.array([0.01, 0.99])).tolist()
-    return start, end + 2
+    # A higher floor would cut off a gesture's slow start and end, and a lower one would keep fidgeting.
+    floor = max(0.1 * high, 0.06 * peak)
+    mostly_pauses = usual < 0.15 * peak
+    if mostly_pauses and len(change) * STEP_S > _LONG_CLIP_S:  # the usual change is then noise
+        floor = max(floor, 2.5 * usual)
+    excess = (excess - floor).clip(0)
+    start, end = np.searchsorted(excess.cumsum(), excess.sum() * np.array(_KEPT_SHARES)).tolist()
+    return start, end + 2  # each change reaches two frames ahead
 
 
-def jittering(points: Array) -> int:
-    """How many frames at the start are a pause, in which a tracker only trembles around the first pose."""
-    if len(points) <= _PAUSE:
+def jittering_frames(points: Array) -> int:
+    """How many frames at the start are a pause, in which a tracker only jitters around the first pose."""
+    if len(points) <= _SHORTEST_PAUSE:
         return 0
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # points may be missing
-        away = np.nanmean(np.linalg.norm(points - np.nanmedian(points[:6], 0), axis=2), 1)
-        away = np.median(sliding_window_view(np.pad(np.nan_to_num(away, posinf=0), 3, "edge"), 7), 1)
-        stay = int(np.argmax(away > 0.2 * away.max()))
-        moves = np.nan_to_num(np.diff(points[: max(stay - _MARGIN, 0) : 2], axis=0), posinf=0, neginf=0)
-    # A small but real movement, as of fingers, goes on in its direction. Trembling turns back.
-    goes_on = (moves[1:] * moves[:-1]).sum() > 0.15 * (moves * moves).sum()
-    return 0 if stay <= _PAUSE or goes_on else stay - _MARGIN
+        first_pose = np.nanmedian(points[:_FIRST_POSE_FRAMES], 0)
+        distance = np.nanmean(np.linalg.norm(points - first_pose, axis=2), 1)
+        distance = np.pad(np.nan_to_num(distance, posinf=0), _SMOOTHED_FRAMES // 2, "edge")
+        distance = np.median(sliding_window_view(distance, _SMOOTHED_FRAMES), 1)
+        leaves_at = int(np.argmax(distance > _LEFT_THE_POSE * distance.max()))
+        if leaves_at <= _SHORTEST_PAUSE:
+            return 0
+        pause = points[: leaves_at - _LEAD_IN]
+        moves = np.nan_to_num(np.diff(pause[::2], axis=0), posinf=0, neginf=0)
+    # A small but real movement, as of fingers, goes on in its direction. Jitter turns back.
+    if (moves[1:] * moves[:-1]).sum() > _STEADY_DIRECTION * (moves * moves).sum():
+        return 0
+    return len(pause)

@@ -15,32 +15,9 @@ from gestlet.errors import InputError
 from gestlet.manifest import MAX_LABELS
 
 VIDEO_SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffix in [
-        "mp4",
-        "m4v",
-        "mov",
-        "avi",
-        "mkv",
-        "webm",
-        "gif",
-        "mpg",
-        "mpeg",
-        "mts",
-        "m2ts",
-        "ts",
-        "wmv",
-        "flv",
-        "3gp",
-        "ogv",
-        "h264",
-        "264",
-        "h265",
-        "265",
-        "hevc",
-        "mjpeg",
-        "mjpg",
-    ]
+    {".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".ogv", ".avi", ".wmv", ".flv", ".gif"}
+    | {".mpg", ".mpeg", ".mts", ".m2ts", ".ts"}
+    | {".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"}
 )
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 
@@ -55,7 +32,8 @@ def list_dataset(root: Path, hints: FileHints = NO_HINTS) -> list[Item]:
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. Give one with a folder of clips per label, or with an events.csv.")
     items = list(_recordings(root))
-    if not _events_file(root) and (loose := _media(root)):
+    loose = _media(root)
+    if loose and not _events_file(root):
         raise InputError(f"{loose[0]} has no label. Move it into a folder named for its gesture, or add an events.csv.")
     listed = {item.path.parent for item in items}
     for folder in _entries(root):
@@ -81,11 +59,13 @@ def _events_file(folder: Path) -> Path | None:
 
 
 def _clips(folder: Path) -> list[Item]:
-    if nested := [path for path in _entries(folder) if path.is_dir() and _media(path)]:
+    nested = [path for path in _entries(folder) if path.is_dir() and _media(path)]
+    if nested:
         raise InputError(
             f"{nested[0]} holds clips one level too deep. Clips lie in DATA/<label>/; did you mean {folder} as DATA?"
         )
-    if not (clips := _media(folder)):
+    clips = _media(folder)
+    if not clips:
         raise InputError(
             f"The class {folder.name!r} is empty: {folder} has no video or keypoint file. Fill or remove it."
         )
@@ -93,7 +73,8 @@ def _clips(folder: Path) -> list[Item]:
 
 
 def _recordings(folder: Path) -> Iterator[Item]:
-    if not (events := _events_file(folder)):
+    events = _events_file(folder)
+    if not events:
         return
     files = {unicodedata.normalize("NFC", path.name): path for path in _media(folder)}
     by_any_case = {name.casefold(): path for name, path in files.items()}
@@ -112,10 +93,13 @@ def _recordings(folder: Path) -> Iterator[Item]:
 
 
 def _check_labels(items: list[Item]) -> None:
+    """Labels that Windows or macOS would take for one folder name are almost surely one gesture, spelt twice."""
     spellings: dict[str, str] = {}
     for item in items:
-        named = [(item.label, str(item.path.parent))] if item.label else [(r.span.label, r.where) for r in item.rows]
-        for label, where in named:
+        uses = [(row.span.label, row.where) for row in item.rows]
+        if item.label:
+            uses.append((item.label, str(item.path.parent)))
+        for label, where in uses:
             key = unicodedata.normalize("NFKC", label).casefold().rstrip(".") or label
             if spellings.setdefault(key, label) != label:
                 raise InputError(

@@ -20,6 +20,7 @@ MAX_LINE_LENGTH = 100_000
 
 _TITLE_LINES = 20  # the header must be among these
 
+# [[hours:]minutes:]seconds, perhaps followed by "s".
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?\+?(\d+\.?\d*(?:e[+-]?\d{1,2})?|\.\d+) ?s?", re.IGNORECASE)
 # Thousands are grouped beyond doubt where another mark gives the decimals, or where the mark is a space.
 _GROUPED = re.compile(r"\d{1,3}([,. '])\d{3}(?:(?!\1)[,.]\d+|(?<= \d{3}))")
@@ -72,6 +73,7 @@ def _rows(path: Path) -> Iterator[EventRow]:
     reader = csv.reader(itertools.islice(_lines(path), header_line, None), delimiter=delimiter, skipinitialspace=True)
     for raw_cells in reader:
         cells = [cell.strip() for cell in raw_cells]
+        # Pasted text may bring a code fence along, and joined files repeat their header.
         if any(cells) and cells != ["```"] and _names(cells) != names:
             yield _row(cells, names, delimiter, f"{path}, line {header_line + reader.line_num}")
 
@@ -97,9 +99,11 @@ def _row(cells: list[str], names: list[str], delimiter: str, where: str) -> Even
     if any(cells[len(names) :]):
         raise InputError(f"{where} has more cells than the header. Write decimals with a point, or quote them.")
     values = dict(zip(names, cells, strict=False))
-    if empty := [column for column in COLUMNS if not values.get(column)]:
+    empty = [column for column in COLUMNS if not values.get(column)]
+    if empty:
         raise InputError(f"{where} has no {empty[0]}. Fill it in, or delete the row.")
-    start_s, end_s = (_seconds(values[column], delimiter, f"{where}: {column}") for column in COLUMNS[2:])
+    start_s = _seconds(values["start_s"], delimiter, f"{where}: start_s")
+    end_s = _seconds(values["end_s"], delimiter, f"{where}: end_s")
     if end_s <= start_s:
         raise InputError(f"{where}: the gesture ends at {end_s:g} s, not after its start at {start_s:g} s. Correct it.")
     file = unicodedata.normalize("NFC", values["file"]).replace("\\", "/").removeprefix("./")
@@ -110,7 +114,8 @@ def _seconds(text: str, delimiter: str, where: str) -> float:
     if delimiter == "," and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise InputError(f"{where} is {text!r}, whose comma may mark decimals or thousands. Write it with a point.")
     plain = unicodedata.normalize("NFKC", text)
-    if grouped := _GROUPED.fullmatch(plain):
+    grouped = _GROUPED.fullmatch(plain)
+    if grouped:
         plain = plain.replace(grouped[1], "")
     match = _TIME.fullmatch(plain.replace(",", "."))
     if not match or (match[2] and float(match[3]) >= 60):

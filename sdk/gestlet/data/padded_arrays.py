@@ -20,7 +20,10 @@ _USUAL_FPS = 30
 def read_padded(path: Path, hints: FileHints) -> Iterator[tuple[str, str, KeypointRecording]]:
     """Yield each clip's label, name and keypoints. An optional array `groups` [N] names the people."""
     arrays = load_arrays(path)
-    points, mask, labels = (arrays.get(name, np.empty(0)) for name in ("points", "mask", "labels"))
+    absent = np.empty(0)
+    points = arrays.get("points", absent)
+    mask = arrays.get("mask", absent)
+    labels = arrays.get("labels", absent)
     groups = arrays.get("groups")
     lists = [labels] if groups is None else [labels, groups]
     if points.ndim != 4 or mask.shape != points.shape[:2] or any(part.shape != points.shape[:1] for part in lists):

@@ -9,9 +9,12 @@ from gestlet.arrays import Array
 from gestlet.data.spans import NONE
 from gestlet.outputs.video_file import save_new_clip
 
-KEEP, REDO, NEXT = " ", "r", "n"
+# The keys.
+KEEP = " "
+REDO = "r"
+NEXT = "n"
 
-_NONE_CLIP_S = 5.0
+_NONE_CLIP_S = 5.0  # ordinary movement is saved in pieces, so that little is lost if the program is killed
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,7 +64,8 @@ class Session:
             yield from self._ordinary_movement()
 
     def _gesture(self, gesture: str) -> Steps:
-        plan, kept = self._plan, 0
+        plan = self._plan
+        kept = 0
         if not (yield from self._ready(f"Next: {gesture}", "Get into position. SPACE starts, N skips, Q quits.")):
             return
         while kept < plan.takes:
@@ -81,14 +85,16 @@ class Session:
         if (yield from self._ready(title, "Move as usual, without gestures. SPACE starts, N skips.")):
             yield from self._countdown(title)
             count = math.ceil(self._plan.none_s / _NONE_CLIP_S)
-            for index in range(count):  # in pieces, so that little is lost if the program is killed
+            for index in range(count):
                 part = f"Ordinary movement: part {index + 1} of {count}"
                 yield from self._take(NONE, self._plan.none_s / count, part, "Talk, reach, scratch, drink, walk away.")
 
     def _ready(self, title: str, help: str) -> Generator[Screen, Moment, bool]:
-        while (key := (yield Screen(title=title, help=help)).key) not in (KEEP, NEXT):
-            pass
-        return key == KEEP
+        """Wait for a key, and return whether to go ahead."""
+        while True:
+            moment = yield Screen(title=title, help=help)
+            if moment.key in (KEEP, NEXT):
+                return moment.key == KEEP
 
     def _countdown(self, title: str) -> Steps:
         now_s = (yield Screen(title=title, help="Get ready.")).time_s
@@ -98,7 +104,8 @@ class Session:
 
     def _take(self, label: str, duration_s: float, title: str, help: str) -> Generator[Screen, Moment, list[Moment]]:
         """A take is on disk as soon as it ends; only a redo removes it."""
-        take, done = list[Moment](), 0.0
+        take: list[Moment] = []
+        done = 0.0
         while done < 1:
             take.append((yield Screen(title=title, help=help, recording=done)))
             done = (take[-1].time_s - take[0].time_s) / duration_s
@@ -114,6 +121,7 @@ class Session:
                 help="SPACE keeps it, R redoes it, N keeps it and moves on.",
                 replay=take[index % len(take)].rgb,
             )
-            if (key := (yield screen).key) in (KEEP, REDO, NEXT):
-                return key
+            moment = yield screen
+            if moment.key in (KEEP, REDO, NEXT):
+                return moment.key
             index += 1

@@ -1,5 +1,6 @@
 """Made-up input to time a bundle on, where no recording is given. It needs only NumPy."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -10,8 +11,12 @@ from gestlet.arrays import Array
 from gestlet.inputs import Input, KeypointInput
 from gestlet.sources import frames
 
-WIDTH, HEIGHT, RATE = 640, 480, 30
-_COUNT = 60
+# The camera that every published cost is stated for.
+WIDTH = 640
+HEIGHT = 480
+RATE = 30
+
+_COUNT = 2 * RATE  # made-up frames, which are then played over and over
 
 
 def moving_bar() -> list[Array]:
@@ -26,8 +31,10 @@ def moving_bar() -> list[Array]:
 
 
 def drifting_points(spec: KeypointInput) -> list[Array]:
-    rng, shape = np.random.default_rng(0), (len(spec.skeleton), spec.axes)
-    return list((rng.normal(0, 1, shape) + rng.normal(0, 0.02, (_COUNT, *shape)).cumsum(0)).astype(np.float32))
+    rng = np.random.default_rng(0)
+    pose = rng.normal(0, 1, (len(spec.skeleton), spec.axes))
+    drift = rng.normal(0, 0.02, (_COUNT, *pose.shape)).cumsum(0)
+    return list((pose + drift).astype(np.float32))
 
 
 def recorded(path: Path, seconds: float = 10) -> list[Array]:
@@ -45,10 +52,9 @@ def recorded(path: Path, seconds: float = 10) -> list[Array]:
 
 def there_and_back(items: list[Array]) -> Iterator[tuple[Array, float]]:
     """The items and their times at 30 fps for ever, forwards and backwards in turn so that nothing jumps."""
-    index, order = 0, items + items[-2:0:-1]
-    while True:
-        yield order[index % len(order)], index / RATE
-        index += 1
+    backwards = items[-2:0:-1]
+    for index, item in enumerate(itertools.cycle(items + backwards)):
+        yield item, index / RATE
 
 
 def footage_for(spec: Input, video: Path | None) -> tuple[list[Array], str]:

@@ -7,23 +7,27 @@ import numpy as np
 
 from gestlet.data.spans import Span
 
-_EARLIEST_S, _LATEST_S = 0.5, 1.0
+_EARLIEST_S = 0.5  # into a gesture, or half of a short one; an earlier event is a guess
+_LATEST_S = 1.0  # after its end; by then the user has tried again
 
 
 def match_events(events: Iterable[tuple[str, float]], spans: Sequence[Span]) -> list[Span | None]:
     """For each event (label, time), the true gesture that it is right for, or None if it is false."""
-    unmatched, matches = list(spans), []
+    unmatched = list(spans)
+    matches = []
     for label, time_s in events:
-        fitting = (
-            span
-            for span in unmatched
-            if span.label == label
-            and span.start_s + min(_EARLIEST_S, span.duration_s / 2) <= time_s <= span.end_s + _LATEST_S
-        )
-        matches.append(match := next(fitting, None))
+        match = next((span for span in unmatched if _is_right(label, time_s, span)), None)
+        matches.append(match)
         if match:
             unmatched.remove(match)
     return matches
+
+
+def _is_right(label: str, time_s: float, span: Span) -> bool:
+    if label != span.label:
+        return False
+    earliest_s = span.start_s + min(_EARLIEST_S, span.duration_s / 2)
+    return earliest_s <= time_s <= span.end_s + _LATEST_S
 
 
 @dataclass(slots=True)
@@ -40,11 +44,14 @@ class EventScore:
         self.gestures += len(spans)
         self.false_events += matches.count(None)
         self.duration_s += duration_s
-        self.delays_s += [time_s - span.end_s for (_, time_s), span in zip(events, matches, strict=True) if span]
+        for (_, time_s), span in zip(events, matches, strict=True):
+            if span:
+                self.delays_s.append(time_s - span.end_s)
 
     def figures(self) -> dict[str, float | None]:
         """A figure that the streams cannot give is None."""
-        hours, delays = self.duration_s / 3600, self.delays_s
+        hours = self.duration_s / 3600
+        delays = self.delays_s
         return {
             "gestures": self.gestures,
             "detection_rate": len(delays) / self.gestures if self.gestures else None,

@@ -24,7 +24,10 @@ def conform(points: Any, joints: Sequence[str] | None, wanted: Skeleton, axes: i
     count = given.shape[-2]
     if joints is not None and len(joints) != count:
         raise InputError(f"There are {count} points but {len(joints)} joint names.")
-    for layout in (wanted, KINECT_20, MEDIAPIPE_33) if wanted.joints == BODY.joints else (wanted,):
+    layouts = [wanted]
+    if wanted.joints == BODY.joints:
+        layouts += [KINECT_20, MEDIAPIPE_33]
+    for layout in layouts:
         if len(layout) == count and (joints is None or tuple(joints) == layout.joints):
             return _converted(given, layout, wanted, axes)
     theirs = f"{count} joints" if joints is None else ", ".join(joints)

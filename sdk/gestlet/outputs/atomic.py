@@ -42,7 +42,8 @@ def staged(target: Path, *, replace: bool = True, private: bool = False) -> Iter
     work = Path(
         tempfile.mkdtemp(prefix=f".{target.name}.{os.getpid()}@{WRITER}.", suffix=".partial", dir=target.parent)
     )
-    fresh, old = work / target.name, work / OLD
+    fresh = work / target.name
+    old = work / OLD
     try:
         if private:
             fresh.touch(OWNER_ONLY)

@@ -11,13 +11,17 @@ from gestlet.outputs.overlay import canvas
 from gestlet.outputs.video_file import save_new_clip
 from gestlet.results import Event
 
-_INTERVAL_S = 1 / 15
-_BEFORE_S, _AFTER_S = 1.0, 0.7
+_INTERVAL_S = 1 / 15  # no default model reads frames any faster
+# Kept around the movement, so that the clip shows it whole even where the model misjudged its start or end.
+_BEFORE_S = 1.0
+_AFTER_S = 0.7
 
 
 class FalseEventSaver:
     def __init__(self, data: Path, timing: Timing) -> None:
-        self._folder, self._typical_s, self._clock = data / NONE, timing.typical_s, Clock(_INTERVAL_S)
+        self._folder = data / NONE
+        self._typical_s = timing.typical_s
+        self._clock = Clock(_INTERVAL_S)
         kept_s = timing.window * timing.step_s + _BEFORE_S + _AFTER_S
         self._recent: deque[tuple[Array, float]] = deque(maxlen=math.ceil(kept_s / _INTERVAL_S))
         self._pending: deque[Event] = deque()
@@ -37,4 +41,5 @@ class FalseEventSaver:
 
     def _save(self, event: Event) -> None:
         start_s = min(event.start_s, event.time_s - self._typical_s) - _BEFORE_S
-        self.saved.append(save_new_clip(self._folder, "false_", [item for item in self._recent if item[1] >= start_s]))
+        pictures = [(rgb, time_s) for rgb, time_s in self._recent if time_s >= start_s]
+        self.saved.append(save_new_clip(self._folder, "false_", pictures))

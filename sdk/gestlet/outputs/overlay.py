@@ -1,4 +1,4 @@
-"""Draws scores, events and the skeleton on a frame."""
+"""Draws scores, events and the skeleton on a frame. Places and sizes are in pixels of the canvas."""
 
 from collections import deque
 
@@ -11,75 +11,108 @@ from gestlet.results import Event, Result
 
 cv2 = require("cv2", "camera")
 
-WHITE, GREY, BLUE, GREEN, RED = ((255, 255, 255), (110, 116, 128), (90, 160, 255), (70, 220, 130), (255, 80, 70))
+Colour = tuple[int, int, int]
+
+WHITE = (255, 255, 255)
+GREY = (110, 116, 128)
+BLUE = (90, 160, 255)
+GREEN = (70, 220, 130)
+RED = (255, 80, 70)
+
 SIDE = 640
 """The longer side of every drawn picture, so that text has one size."""
 
-_BARS, _BANNER_S = 8, 1.0
-
-Colour = tuple[int, int, int]
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+_LINE_HEIGHT = 22
+_MOST_BARS = 12  # more would cover the person, so a larger model shows only its best
+_BEST_BARS = 8
+_BAR_LEFT = 110
+_BAR_LENGTH = 80
+_EVENT_LIST_WIDTH = 150
+_LISTED_EVENTS = 4
+_BANNER_S = 1.0  # long enough to read one word
 
 
 def canvas(rgb: Array) -> Array:
     """A copy of the picture at the size that is drawn on, with even sides, as video encoders need."""
-    size = [2 * max(round(side * SIDE / max(rgb.shape[:2]) / 2), 1) for side in rgb.shape[1::-1]]
+    height, width = rgb.shape[:2]
+    scale = SIDE / max(width, height)
+    size = [2 * max(round(side * scale / 2), 1) for side in (width, height)]
     return np.asarray(cv2.resize(rgb, size))
-
-
-def shade(picture: Array, left: int, top: int, right: int, bottom: int) -> None:
-    picture[max(top, 0) : bottom, max(left, 0) : right] //= 3
-
-
-def write(picture: Array, text: str, x: int, y: int, colour: Colour = WHITE, scale: float = 0.55) -> None:
-    cv2.putText(picture, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, 1 + (scale > 1), cv2.LINE_AA)
 
 
 def banner(picture: Array, text: str, y: int, colour: Colour = WHITE, scale: float = 0.6) -> None:
     """Centred text on a dark band, made smaller where it would not fit."""
     width = picture.shape[1]
-    scale *= min(1, (width - 24) / max(cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, 2)[0][0], 1))
-    (length, height), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, 1 + (scale > 1))
-    shade(picture, (width - length) // 2 - 10, y - height - 4, (width + length) // 2 + 10, y + below + 4)
-    write(picture, text, (width - length) // 2, y, colour, scale)
+    (length, _), _ = cv2.getTextSize(text, _FONT, scale, 2)
+    scale *= min(1, (width - 24) / max(length, 1))
+    (length, height), below = cv2.getTextSize(text, _FONT, scale, _thickness(scale))
+    left = (width - length) // 2
+    _shade(picture, left - 10, y - height - 4, left + length + 10, y + below + 4)
+    _write(picture, text, left, y, colour, scale)
+
+
+def _shade(picture: Array, left: int, top: int, right: int, bottom: int) -> None:
+    picture[max(top, 0) : bottom, max(left, 0) : right] //= 3
+
+
+def _write(picture: Array, text: str, x: int, y: int, colour: Colour = WHITE, scale: float = 0.55) -> None:
+    cv2.putText(picture, text, (x, y), _FONT, scale, colour, _thickness(scale), cv2.LINE_AA)
+
+
+def _thickness(scale: float) -> int:
+    return 2 if scale > 1 else 1
 
 
 class Overlay:
     def __init__(self, description: Description, caption: str = "") -> None:
-        self._description, self._caption = description, caption
-        self._events: deque[Event] = deque(maxlen=4)
+        self._description = description
+        self._caption = caption
+        self._events: deque[Event] = deque(maxlen=_LISTED_EVENTS)
 
     def draw(self, rgb: Array, result: Result, time_s: float) -> Array:
         """Return a new RGB picture. `rgb` must be upright and mirrored as the model sees it."""
         picture = canvas(rgb)
         height, width = picture.shape[:2]
         if result.points is not None:
-            self._skeleton(picture, result.points[:, :2] * width / rgb.shape[1])
-        self._bars(picture, result)
+            self._draw_skeleton(picture, result.points[:, :2] * width / rgb.shape[1])
+        self._draw_scores(picture, result)
         if result.event:
             self._events.appendleft(result.event)
         if self._events:
-            shade(picture, width - 150, 0, width, 10 + 22 * len(self._events))
-            for row, event in enumerate(self._events):
-                write(picture, f"{event.time_s:.1f} s  {event.label[:9]}", width - 142, 22 + 22 * row)
-            if 0 <= time_s - self._events[0].time_s < _BANNER_S:
-                banner(picture, self._events[0].label, height - 62, GREEN, 1.5)
+            self._draw_events(picture, time_s)
         if self._caption:
             banner(picture, self._caption, height - 14)
         return picture
 
-    def _bars(self, picture: Array, result: Result) -> None:
-        labels, fire_at = list(self._description.labels[1:]), self._description.trigger.fire_at
-        if len(labels) > 12:
-            labels = sorted(labels, key=result.scores.__getitem__, reverse=True)[:_BARS]
-        shade(picture, 0, 0, 200, 10 + 22 * len(labels))
-        for row, label in enumerate(labels):
-            score, y = result.scores[label], 22 + 22 * row
-            write(picture, label[:11], 8, y)
-            picture[y - 11 : y, 110:190] = GREY
-            picture[y - 11 : y, 110 : 110 + round(80 * score)] = GREEN if score >= fire_at else BLUE
-            picture[y - 13 : y + 2, 110 + round(80 * fire_at)] = WHITE
+    def _draw_events(self, picture: Array, time_s: float) -> None:
+        height, width = picture.shape[:2]
+        left = width - _EVENT_LIST_WIDTH
+        _shade(picture, left, 0, width, 10 + _LINE_HEIGHT * len(self._events))
+        for line, event in enumerate(self._events, 1):
+            _write(picture, f"{event.time_s:.1f} s  {event.label[:9]}", left + 8, _LINE_HEIGHT * line)
+        newest = self._events[0]
+        if 0 <= time_s - newest.time_s < _BANNER_S:
+            banner(picture, newest.label, height - 62, GREEN, 1.5)
 
-    def _skeleton(self, picture: Array, points: Array) -> None:
+    def _draw_scores(self, picture: Array, result: Result) -> None:
+        """A bar for each gesture, with a white mark at the threshold."""
+        labels = list(self._description.gestures)
+        if len(labels) > _MOST_BARS:
+            labels = sorted(labels, key=lambda label: result.scores[label], reverse=True)[:_BEST_BARS]
+        fire_at = self._description.trigger.fire_at
+        _shade(picture, 0, 0, _BAR_LEFT + _BAR_LENGTH + 10, 10 + _LINE_HEIGHT * len(labels))
+        for line, label in enumerate(labels, 1):
+            score = result.scores[label]
+            y = _LINE_HEIGHT * line
+            _write(picture, label[:11], 8, y)
+            bar = picture[y - 11 : y, _BAR_LEFT : _BAR_LEFT + _BAR_LENGTH]
+            bar[:] = GREY
+            bar[:, : round(_BAR_LENGTH * score)] = GREEN if score >= fire_at else BLUE
+            mark = _BAR_LEFT + round(_BAR_LENGTH * fire_at)
+            picture[y - 13 : y + 2, mark : mark + 1] = WHITE
+
+    def _draw_skeleton(self, picture: Array, points: Array) -> None:
         tracking = self._description.input.tracking
         assert tracking
         for joint, parent in enumerate(tracking.skeleton.parents):

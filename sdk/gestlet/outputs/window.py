@@ -22,7 +22,8 @@ class Window:
     def __init__(self, title: str) -> None:
         if not has_screen():
             raise InputError("There is no screen for a window. Run this on a desktop; `run` can also --save a video.")
-        self._cv2, self._title = require("cv2", "camera"), title
+        self._cv2 = require("cv2", "camera")
+        self._title = title
         self._cv2.namedWindow(title, self._cv2.WINDOW_AUTOSIZE | self._cv2.WINDOW_GUI_NORMAL)
 
     def show(self, rgb: Array) -> str:

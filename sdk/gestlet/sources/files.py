@@ -67,5 +67,6 @@ def _untimed_period_s(decoder: Decoder, name: str, fps: float | None) -> float:
         "%s holds no times, so it is read at %g frames a second. If that is wrong, give the rate with --fps.",
         name,
         1 / decoder.period_s,
+        extra={"once": True},
     )
     return decoder.period_s

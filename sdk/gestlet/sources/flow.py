@@ -18,8 +18,10 @@ def optical_flow(previous: Array, current: Array) -> Array:
     cv2 = require("cv2", "camera")
     finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     finder.setFinestScale(1)
-    back = finder.calc(*(cv2.cvtColor(square, cv2.COLOR_RGB2GRAY) for square in (current, previous)), None)
-    return np.asarray((STILL - back * levels_per_pixel(len(current))).round().clip(0, 255), np.uint8)
+    # Looking back from the current frame gives a vector for each of its own pixels.
+    back = finder.calc(cv2.cvtColor(current, cv2.COLOR_RGB2GRAY), cv2.cvtColor(previous, cv2.COLOR_RGB2GRAY), None)
+    levels = STILL - back * levels_per_pixel(len(current))
+    return np.asarray(levels.round().clip(0, 255), np.uint8)
 
 
 class Flow:
@@ -30,7 +32,8 @@ class Flow:
 
     def __call__(self, tick: Array) -> Array:
         current = np.array(tick[..., :3])
-        previous, self._previous = current if self._previous is None else self._previous, current
+        previous = current if self._previous is None else self._previous
+        self._previous = current
         return np.concatenate([current, optical_flow(previous, current)], 2)
 
 

@@ -17,13 +17,15 @@ PIP_INSTALL := -m pip install --quiet --disable-pip-version-check --prefer-binar
 CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 # One thread each, so that the models which tests train do not depend on the number of cores.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
+IN_PARALLEL := --numprocesses=2 --dist=loadfile
+OWN_TARGETS := --ignore=tests/devices --ignore=tests/cameras --ignore=tests/unlocked
 
 MEDIAMTX_VERSION := 1.17.1
 MEDIAMTX := $(TEST_TOOLS)/mediamtx-$(MEDIAMTX_VERSION)
 ACTIONLINT := $(TEST_TOOLS)/actionlint
 NEWEST := $(TEST_TOOLS)/python-$(NEWEST_PYTHON)
 
-.PHONY: demo install lock lint lint-workflows test test-cameras test-unlocked test-devices models always
+.PHONY: demo install lock lint lint-workflows test test-slow test-cameras test-unlocked test-devices models always
 
 demo: .venv/.light
 	$(BIN)/gestlet demo
@@ -47,17 +49,21 @@ lint-workflows: $(ACTIONLINT)/bin/actionlint
 	PATH="$(ACTIONLINT)/bin:$$PATH" actionlint
 
 test: lint models .venv-mediapipe/.ready
-	$(PYTEST) --numprocesses=2 --dist=loadfile --ignore=tests/devices --ignore=tests/cameras --ignore=tests/unlocked
+	$(PYTEST) $(IN_PARALLEL) $(OWN_TARGETS) -m "not slow"
 
+test-slow: .venv/.full models .venv-mediapipe/.ready
+	$(PYTEST) $(IN_PARALLEL) $(OWN_TARGETS) -m slow
+
+# These play in real time, and mostly wait.
 test-cameras: .venv/.full $(MEDIAMTX)/bin/mediamtx
-	PATH="$(MEDIAMTX)/bin:$$PATH" $(PYTEST) tests/cameras
+	PATH="$(MEDIAMTX)/bin:$$PATH" $(PYTEST) --numprocesses=3 tests/cameras
 
 test-unlocked: .venv/.full $(NEWEST)/bin/python
-	GESTLET_NEWEST_PYTHON="$(NEWEST)/bin/python" $(PYTEST) --numprocesses=2 --dist=loadfile tests/unlocked
+	GESTLET_NEWEST_PYTHON="$(NEWEST)/bin/python" $(PYTEST) $(IN_PARALLEL) tests/unlocked
 
 test-devices: models
 	tests/devices/setup.sh "$(DEVICE_TOOLS)" $(BIN)/python
-	GESTLET_DEVICE_TOOLS="$(DEVICE_TOOLS)" $(PYTEST) --numprocesses=2 --dist=loadfile tests/devices
+	GESTLET_DEVICE_TOOLS="$(DEVICE_TOOLS)" $(PYTEST) $(IN_PARALLEL) tests/devices
 
 models: .models/pose_landmarker_lite.task
 

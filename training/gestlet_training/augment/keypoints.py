@@ -1,5 +1,9 @@
-"""Shows a take's keypoints again: as another person, from another angle, through a worse tracker."""
+"""Shows a take's keypoints again: as another person, from another angle, through a worse tracker.
 
+In shapes, T is ticks, N is poses, J is joints and D is axes. A missing point is NaN.
+"""
+
+import math
 import warnings
 from collections.abc import Sequence
 
@@ -12,7 +16,7 @@ from gestlet.clock import Timing
 from gestlet.inputs import KeypointInput
 from gestlet.keypoints.points import with_presence
 from gestlet.skeletons import BODY, HAND
-from gestlet_training.augment.camera import tick_times
+from gestlet_training.augment.settings import Augmentation
 from gestlet_training.data.takes import Take
 from gestlet_training.fit.targets import Stream
 from gestlet_training.rendering.actors import wander
@@ -20,98 +24,187 @@ from gestlet_training.rendering.actors import wander
 _LEGS = [index for index, name in enumerate(BODY.joints) if name.endswith(("knee", "ankle", "foot"))]
 _HIPS = [index for index, name in enumerate(BODY.joints) if name.endswith(("hip", "spine_base", "spine_mid"))]
 
+# The spreads are standard deviations. Wider ones suit more people, but blur similar gestures.
+_BONE_SPREAD = 0.1  # as a share of each bone's length
+_LOG_STRETCH_SPREAD = 0.1  # of each axis
+_JOINT_OFFSET_SPREAD = 0.045  # in radii: trackers disagree about where a joint is
+_MAX_JITTER = 0.015  # in radii
+_MAX_GAP_SHARE = 0.4  # of a stream's ticks; enough must be left to show the gesture
+
+# Standard deviations of the rotation, in radians. Data from one camera position is rotated a
+# little. Data that already varies in angle is rotated more, since its cameras evidently move.
+_ROTATION_2D = 0.14
+_MIN_ROTATION_3D = 0.08
+_MAX_ROTATION_3D = 0.55
+_ROTATION_PER_MEASURED = 0.6
+
+_OUT_OF_VIEW = 0.9  # the value of `Timeline.away` beyond which a leaving skeleton is lost
+
 
 def sample_poses(takes: Sequence[Take], count: int = 3000) -> Array:
-    """Skeletons [N, J, D] from all through the takes."""
-    each = -(-count // len(takes))
-    clips = [(take, take.open()) for take in takes]
-    shares = (np.arange(each) + 0.5) / each
-    return np.concatenate([clip.data[clip.nearest(take.start_s + shares * take.duration_s)] for take, clip in clips])
+    """Return at least `count` poses [N, J, D], evenly spaced through each take."""
+    per_take = math.ceil(count / len(takes))
+    shares = (np.arange(per_take) + 0.5) / per_take
+    poses = []
+    for take in takes:
+        clip = take.open()
+        poses.append(clip.data[clip.nearest(take.start_s + shares * take.duration_s)])
+    return np.concatenate(poses)
 
 
 def radius(poses: Array) -> float:
-    """The typical distance of the joints from their middle, or 1 if there is none."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a pose may be all missing
-        spread = np.nanmedian(
-            np.sqrt(np.nanmean((poses - np.nanmean(poses, 1, keepdims=True)) ** 2, (1, 2)) * poses.shape[2])
-        )
-    return float(spread) if spread > 0 else 1.0
-
-
-def _turn_spread(poses: Array) -> Array:
-    """How far the poses are turned from their mean, about each axis, in radians."""
-    whole = poses[np.isfinite(poses).all((1, 2))][:: max(len(poses) // 400, 1)]
-    if len(whole) < 10 or poses.shape[2] == 2:
-        return np.zeros(3)
-    whole = whole - whole.mean(1, keepdims=True)
-    left, _, right = np.linalg.svd(whole.transpose(0, 2, 1).astype(float) @ whole.mean(0))
-    left[:, :, 2] *= np.linalg.det(left @ right)[:, None]
-    return np.asarray(np.std([cv2.Rodrigues(turn)[0][:, 0] for turn in left @ right], 0))
+    """Return the typical distance of a joint from the middle of its pose [N, J, D], or else 1."""
+    axes = poses.shape[2]
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a pose may be all NaN
+        centred = poses - np.nanmean(poses, 1, keepdims=True)
+        radii = np.sqrt(np.nanmean(centred**2, (1, 2)) * axes)
+        typical = np.nanmedian(radii)
+    return float(typical) if typical > 0 else 1.0
 
 
 class KeypointViews:
-    def __init__(self, spec: KeypointInput, takes: Sequence[Take]) -> None:
-        self._spec, self._poses = spec, sample_poses(takes)
-        self._radius = radius(self._poses)
-        # Data from one camera position is turned a little; data that already varies in angle, as much again.
-        self._turns = (
-            (0.08 + 0.6 * _turn_spread(self._poses)).clip(0, 0.55) if spec.axes == 3 else np.array([0, 0, 0.14])
-        )
-        self._parents = np.array(
-            [joint if parent < 0 else parent for joint, parent in enumerate(spec.skeleton.parents)]
-        )
-        self._chain = np.eye(len(self._parents), dtype=np.float32)  # each joint, and the joints that it hangs from
-        for _ in range(len(self._parents).bit_length()):
-            self._chain = np.maximum(self._chain, self._chain[self._parents])
-            self._chain = np.minimum(self._chain @ self._chain, 1)
+    """One body shape and one camera angle serve all ticks of a stream."""
 
-    def background(self, rng: Generator, timing: Timing) -> Stream:
-        """Nobody in view, or someone who keeps a pose and drifts about."""
-        times_s = tick_times(rng, 2.5, timing)
-        drift = wander(rng, times_s, 4) * self._radius * rng.uniform(0, 0.3)
-        points = np.repeat(self._poses[None, rng.integers(len(self._poses))], len(times_s), 0)
+    background_s = 2.5
+
+    def __init__(self, takes: Sequence[Take], spec: KeypointInput, timing: Timing, augmentation: Augmentation) -> None:
+        self._spec = spec
+        self._augmentation = augmentation
+        self.background_chance = augmentation.keypoint_background_chance
+        self._poses = sample_poses(takes)
+        self._radius = radius(self._poses)
+        self._rotation_spread = _rotation_spread(self._poses)
+        parents = spec.skeleton.parents
+        self._parents = np.array([joint if parent < 0 else parent for joint, parent in enumerate(parents)])
+        self._ancestors = _ancestor_matrix(self._parents)
+
+    def background(self, rng: Generator, times_s: Array) -> Stream:
+        """Return a stream with nobody in view, or with someone who appears and keeps a pose."""
+        drift = wander(rng, times_s, period_s=4) * self._radius * rng.uniform(0, 0.3)
+        points = np.repeat(self._any_pose(rng)[None], len(times_s), 0)
         points[..., :2] += np.c_[drift.real, drift.imag][:, None]
-        points[: rng.choice([len(times_s), int(rng.integers(len(times_s)))])] = np.nan
-        return Stream(self._seen(rng, points), times_s, ())
+        never = len(times_s)
+        appears_at = rng.choice([never, int(rng.integers(len(times_s)))])
+        points[:appears_at] = np.nan
+        return Stream(self._augmented(rng, points), times_s, ())
 
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
+        """Return ticks [T, J, D + 1] that show the take at the times `source_s`."""
         clip = take.open()
         points = clip.data[clip.nearest(source_s)]
-        if away.any() and rng.random() < 0.7:  # from or to any other pose, as between two gestures
-            offsets = np.nan_to_num(self._poses[rng.integers(len(self._poses))] - points)
-            points += away[:, None, None].astype(np.float32) * (offsets - offsets[:, :1])
-        elif away.any():  # into or out of view
-            points += (away[:, None] * rng.normal(0, self._radius, self._spec.axes))[:, None].astype(np.float32)
-            points[away > 0.9] = np.nan
-        return self._seen(rng, points)
+        if away.any():
+            self._move_away(rng, points, away)
+        return self._augmented(rng, points)
 
     def difference(self, take: Take, times_s: Array) -> Array:
-        """How far the skeleton at each time is from that at the first."""
+        """Return how far the joints at each time are from those at the first, on average."""
         clip = take.open()
         points = clip.data[clip.nearest(times_s)]
-        return np.asarray(np.nan_to_num(np.linalg.norm(points - points[0], axis=2)).mean(1))
+        distances = np.linalg.norm(points - points[0], axis=2)
+        return np.asarray(np.nan_to_num(distances).mean(1))
 
-    def _seen(self, rng: Generator, points: Array) -> Array:
-        axes, joints = self._spec.axes, len(self._parents)
-        bones = np.nan_to_num(points - points[:, self._parents])
-        points = points + self._chain @ (bones * rng.normal(0, 0.1, (joints, 1)).astype(np.float32))
-        turn = cv2.Rodrigues(rng.normal(0, self._turns))[0][:axes, :axes] * np.exp(rng.normal(0, 0.1, axes))
-        if self._spec.tracking and self._spec.tracking.body:  # seen from further round, all is narrower
-            turn[0] *= 1.15 * max(np.cos(rng.normal(0, 0.9)), 0.15)
-        offsets = rng.normal(0, 0.045 * self._radius, (joints, axes))
-        points = points @ turn.astype(np.float32) + offsets.astype(np.float32)
-        if rng.random() < 0.5:
-            points += rng.standard_normal(points.shape, np.float32) * np.float32(rng.uniform(0, 0.015) * self._radius)
-        self._lose_some(rng, points)
+    def _any_pose(self, rng: Generator) -> Array:
+        return np.asarray(self._poses[rng.integers(len(self._poses))])
+
+    def _move_away(self, rng: Generator, points: Array, away: Array) -> None:
+        """Blend `points` into another pose or slide them out of view, in place."""
+        if rng.random() < self._augmentation.other_pose_chance:
+            offsets = np.nan_to_num(self._any_pose(rng) - points)
+            offsets = offsets - offsets[:, :1]  # the first joint stays where it is
+            points += away[:, None, None].astype(np.float32) * offsets
+        else:
+            travel = rng.normal(0, self._radius, self._spec.axes)
+            points += (away[:, None] * travel)[:, None].astype(np.float32)
+            points[away > _OUT_OF_VIEW] = np.nan
+
+    def _augmented(self, rng: Generator, points: Array) -> Array:
+        """Turn points [T, J, D] into ticks [T, J, D + 1]."""
+        points = self._with_other_bones(rng, points)
+        points = points @ self._viewpoint(rng)
+        offsets = rng.normal(0, _JOINT_OFFSET_SPREAD * self._radius, points.shape[1:])
+        points = points + offsets.astype(np.float32)
+        if rng.random() < self._augmentation.jitter_chance:
+            jitter = rng.standard_normal(points.shape, np.float32)
+            points += jitter * np.float32(rng.uniform(0, _MAX_JITTER) * self._radius)
+        self._lose_points(rng, points)
+        self._swap_hands(rng, points)
         return with_presence(points)
 
-    def _lose_some(self, rng: Generator, points: Array) -> None:
+    def _with_other_bones(self, rng: Generator, points: Array) -> Array:
+        """Lengthen or shorten each bone. All joints that hang from it move along."""
+        bones = np.nan_to_num(points - points[:, self._parents])
+        growth = rng.normal(0, _BONE_SPREAD, (len(self._parents), 1)).astype(np.float32)
+        return np.asarray(points + self._ancestors @ (bones * growth))
+
+    def _viewpoint(self, rng: Generator) -> Array:
+        """Return a random rotation and stretch, [D, D]."""
+        axes = self._spec.axes
+        rotation, _ = cv2.Rodrigues(rng.normal(0, self._rotation_spread))
+        matrix = rotation[:axes, :axes] * np.exp(rng.normal(0, _LOG_STRETCH_SPREAD, axes))
         tracking = self._spec.tracking
-        if rng.random() < (0.3 if tracking else 0.1):
-            points[rng.random(len(points)) < rng.uniform(0, 0.4)] = np.nan
-        if rng.random() < 0.1:
-            points[:, rng.random(points.shape[1]) < 0.1] = np.nan
-        if self._spec.skeleton.joints[: len(BODY)] == BODY.joints and rng.random() < (0.2 if tracking else 0.04):
-            points[:, _LEGS + _HIPS * int(rng.integers(2))] = np.nan
-        if tracking and tracking.hands == 2 and rng.random() < 0.15:  # handedness was misjudged
-            points[:, -2 * len(HAND) :] = np.roll(points[:, -2 * len(HAND) :], len(HAND), 1)
+        if tracking and tracking.body:
+            # A tracked body has no depth to rotate, but seen from the side it is narrower. The
+            # factor lets it be wider too, and the floor keeps left and right from changing places.
+            yaw = rng.normal(0, 0.9)
+            matrix[0] *= 1.15 * max(np.cos(yaw), 0.15)
+        return np.asarray(matrix.astype(np.float32))
+
+    def _lose_points(self, rng: Generator, points: Array) -> None:
+        """Set whole ticks, single joints or the legs to NaN, in place."""
+        augmentation = self._augmentation
+        if self._spec.tracking:
+            gaps_chance = augmentation.tracker_gaps_chance
+            no_legs_chance = augmentation.tracker_no_legs_chance
+        else:
+            gaps_chance = augmentation.keypoint_gaps_chance
+            no_legs_chance = augmentation.keypoint_no_legs_chance
+
+        ticks, joints, _ = points.shape
+        if rng.random() < gaps_chance:
+            points[rng.random(ticks) < rng.uniform(0, _MAX_GAP_SHARE)] = np.nan
+        if rng.random() < augmentation.missing_joints_chance:
+            points[:, rng.random(joints) < augmentation.each_joint_missing_chance] = np.nan
+        has_body = self._spec.skeleton.joints[: len(BODY)] == BODY.joints
+        if has_body and rng.random() < no_legs_chance:
+            points[:, _LEGS] = np.nan
+            hips_too = rng.integers(2) == 1
+            if hips_too:
+                points[:, _HIPS] = np.nan
+
+    def _swap_hands(self, rng: Generator, points: Array) -> None:
+        """Sometimes exchange two tracked hands, which are the last joints, in place."""
+        tracking = self._spec.tracking
+        if tracking and tracking.hands == 2 and rng.random() < self._augmentation.swapped_hands_chance:
+            hands = points[:, -2 * len(HAND) :]
+            hands[:] = np.roll(hands, len(HAND), 1)
+
+
+def _ancestor_matrix(parents: Array) -> Array:
+    """Return [J, J], in which a joint's row has 1 for itself and every joint that it hangs from."""
+    ancestors = np.eye(len(parents), dtype=np.float32)
+    for _ in range(len(parents).bit_length()):  # each round at least doubles the depth reached
+        ancestors = np.maximum(ancestors, ancestors[parents])
+        ancestors = np.minimum(ancestors @ ancestors, 1)
+    return ancestors
+
+
+def _rotation_spread(poses: Array) -> Array:
+    """Return the standard deviation of the random rotation about x, y and z, in radians."""
+    if poses.shape[2] == 2:
+        return np.array([0, 0, _ROTATION_2D])
+    spread = _MIN_ROTATION_3D + _ROTATION_PER_MEASURED * _measured_rotation(poses)
+    return spread.clip(0, _MAX_ROTATION_3D)
+
+
+def _measured_rotation(poses: Array) -> Array:
+    """Return how far poses [N, J, 3] are rotated from their mean about each axis, in radians."""
+    stride = max(len(poses) // 400, 1)  # a few hundred poses are enough for a spread
+    complete = poses[np.isfinite(poses).all((1, 2))][::stride]
+    if len(complete) < 10:
+        return np.zeros(3)
+    # The Kabsch algorithm gives the rotation that best lays each pose on the mean pose.
+    centred = complete - complete.mean(1, keepdims=True)
+    left, _, right = np.linalg.svd(centred.transpose(0, 2, 1).astype(float) @ centred.mean(0))
+    left[:, :, 2] *= np.linalg.det(left @ right)[:, None]  # a rotation, never a reflection
+    angles = [cv2.Rodrigues(rotation)[0][:, 0] for rotation in left @ right]
+    return np.asarray(np.std(angles, 0))

@@ -2,76 +2,143 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import numpy as np
 from numpy.random import Generator
 
+from gestlet.arrays import Array
 from gestlet.clock import Timing
 from gestlet.data.spans import NONE, Span
-from gestlet.inputs import Input, VideoInput
+from gestlet.inputs import Input, KeypointInput, VideoInput
 from gestlet_training.augment.camera import tick_times
 from gestlet_training.augment.keypoints import KeypointViews
+from gestlet_training.augment.settings import DEFAULT_AUGMENTATION, Augmentation
 from gestlet_training.augment.timelines import Timeline, excerpt_timeline, fidget_timeline, gesture_timeline
 from gestlet_training.augment.video import VideoViews
 from gestlet_training.data.takes import Take
 from gestlet_training.fit.targets import Stream
 
+Example = tuple[Take, Span]
+"""One gesture, and the take that shows it."""
+
+# A gesture ends at its start if its end differs from its start by under half of the most that any
+# moment does. A dozen moments are enough to find that most.
+_BACK_AT_START = 0.5
+_MOMENTS_COMPARED = 12
+
+
+class Views(Protocol):
+    """Augments what a stream looks like, for one kind of input. A `Timeline` augments its timing."""
+
+    background_chance: float
+    """How often a stream is a background, which has no gesture and comes from no take."""
+    background_s: float
+    """How long such a stream is."""
+
+    def background(self, rng: Generator, times_s: Array) -> Stream: ...
+
+    def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
+        """Return a tick for each of `times_s`. `source_s` and `away` come from `Timeline.at`."""
+
+    def difference(self, take: Take, times_s: Array) -> Array:
+        """Return how much the take at each time differs from the take at the first, [T]."""
+
+
+_VIEWS: dict[str, Callable[..., Views]] = {
+    VideoInput.kind: VideoViews,
+    KeypointInput.kind: KeypointViews,
+}
+
 
 class Sampler:
-    def __init__(self, takes: Sequence[Take], spec: Input, timing: Timing) -> None:
-        self._timing = self.steps = timing
-        """`steps` says how the ticks of a drawn stream make steps."""
-        self._views = VideoViews(spec, timing) if isinstance(spec, VideoInput) else KeypointViews(spec, takes)
-        self._background_share = 0.2 if isinstance(spec, VideoInput) else 0.03
-        classes: defaultdict[str, dict[str | None, list[tuple[Take, Span]]]] = defaultdict(dict)
-        longest_s = timing.window * timing.step_s
-        self._long = [take for take in takes if not take.label or (take.label == NONE and take.duration_s > longest_s)]
-        for take in takes:
-            for span in take.spans:
-                for group in {None, take.item.group}:  # under None stand the examples of all groups
-                    classes[span.label].setdefault(group, []).append((take, span))
-        self._classes = [classes[label] for label in sorted(classes)]
-        durations_s = np.array([take.duration_s for take in self._long])
-        self._long_weights = durations_s / max(durations_s.sum(), 1e-9)
-        self._long_share = 0.4 * durations_s.sum() / sum(take.duration_s for take in takes)
-        self._ends_at_start = functools.cache(self._measure_return)
+    """Picks a take, edits it in time, and shows it through a random camera."""
+
+    def __init__(
+        self,
+        takes: Sequence[Take],
+        spec: Input,
+        timing: Timing,
+        augmentation: Augmentation = DEFAULT_AUGMENTATION,
+    ) -> None:
+        self.steps = timing
+        """How the ticks of a drawn stream make steps."""
+        self._timing = timing
+        self._augmentation = augmentation
+        self._views = _VIEWS[spec.kind](takes, spec, timing, augmentation)
+        self._classes = _examples_by_class(takes)
+        self._ends_at_start = functools.cache(self._measure_ends_at_start)
+
+        self._long_takes = [take for take in takes if _is_long(take, timing)]
+        long_s = np.array([take.duration_s for take in self._long_takes])
+        total_s = sum(take.duration_s for take in takes)
+        self._long_weights = long_s / max(long_s.sum(), 1e-9)
+        self._excerpt_chance = augmentation.excerpt_chance * long_s.sum() / total_s
 
     def draw(self, rng: Generator) -> Stream:
         return self.draw_pair(rng, count=1)[0]
 
     def draw_pair(self, rng: Generator, count: int = 2) -> list[Stream]:
-        """Streams that may follow each other: by one person, where there is a choice, and through one camera.
+        """Return streams that may follow each other: through one camera, and by one person if possible.
 
-        Otherwise a model would learn that a second movement in the same scene is always the hand's return.
+        Otherwise a model would learn that a second movement in the same scene is always the
+        hand's return.
         """
-        streams, group, camera = [], None, int(rng.integers(1 << 62))
+        camera_seed = int(rng.integers(1 << 62))
+        group = None
+        streams = []
         for _ in range(count):
-            if rng.random() < self._background_share:
-                streams.append(self._views.background(rng, self._timing))
+            if rng.random() < self._views.background_chance:
+                times_s = tick_times(rng, self._views.background_s, self._timing, self._augmentation)
+                streams.append(self._views.background(rng, times_s))
                 continue
-            take, line = self._timeline(rng, group)
-            group, times_s = take.item.group, tick_times(rng, line.duration_s, self._timing)
-            ticks = self._views.ticks(np.random.default_rng(camera), take, *line.at(times_s), times_s)
-            streams.append(Stream(ticks, times_s, line.spans, soft_labels=take.soft_labels))
+            take, timeline = self._timeline(rng, group)
+            group = take.item.group
+            times_s = tick_times(rng, timeline.duration_s, self._timing, self._augmentation)
+            source_s, away = timeline.at(times_s)
+            ticks = self._views.ticks(np.random.default_rng(camera_seed), take, source_s, away, times_s)
+            streams.append(Stream(ticks, times_s, timeline.spans, soft_labels=take.soft_labels))
         return streams
 
-    def _example(self, rng: Generator, group: str | None) -> tuple[Take, Span]:
+    def _example(self, rng: Generator, group: str | None) -> Example:
+        """Pick a class, then one of its examples: from `group`, if that has any."""
         by_group = self._classes[rng.integers(len(self._classes))]
         examples = by_group.get(group, by_group[None])
         return examples[rng.integers(len(examples))]
 
     def _timeline(self, rng: Generator, group: str | None) -> tuple[Take, Timeline]:
-        if rng.random() < self._long_share:
-            take = self._long[rng.choice(len(self._long), p=self._long_weights)]
+        if rng.random() < self._excerpt_chance:
+            take = self._long_takes[rng.choice(len(self._long_takes), p=self._long_weights)]
             return take, excerpt_timeline(rng, take, None, self._timing)
         take, span = self._example(rng, group)
-        if take in self._long:
-            return take, excerpt_timeline(rng, take, None if take.label else span, self._timing)
-        if rng.random() < 0.04:
+        if take in self._long_takes:
+            around = None if take.label == NONE else span
+            return take, excerpt_timeline(rng, take, around, self._timing)
+        if rng.random() < self._augmentation.fidget_chance:
             return take, fidget_timeline(rng, span)
-        return take, gesture_timeline(rng, span, self._timing, ends_at_start=self._ends_at_start(take, span))
+        ends_at_start = self._ends_at_start(take, span)
+        return take, gesture_timeline(rng, span, self._timing, self._augmentation, ends_at_start=ends_at_start)
 
-    def _measure_return(self, take: Take, span: Span) -> bool:
-        difference = self._views.difference(take, np.linspace(span.start_s, span.end_s, 12))
-        return bool(difference[-1] < 0.5 * difference.max())
+    def _measure_ends_at_start(self, take: Take, span: Span) -> bool:
+        """Whether the gesture ends where it began, as a clap does and a swipe does not."""
+        times_s = np.linspace(span.start_s, span.end_s, _MOMENTS_COMPARED)
+        difference = self._views.difference(take, times_s)
+        return bool(difference[-1] < _BACK_AT_START * difference.max())
+
+
+def _is_long(take: Take, timing: Timing) -> bool:
+    """Whether a take is shown in excerpts: a recording, or a `none` clip longer than the window."""
+    if take.label == NONE:
+        return take.duration_s > timing.window * timing.step_s
+    return not take.label
+
+
+def _examples_by_class(takes: Sequence[Take]) -> list[dict[str | None, list[Example]]]:
+    """Return each class's examples by group. The key None has the examples of all groups."""
+    classes: defaultdict[str, dict[str | None, list[Example]]] = defaultdict(dict)
+    for take in takes:
+        for span in take.spans:
+            for group in {None, take.item.group}:
+                classes[span.label].setdefault(group, []).append((take, span))
+    return [classes[label] for label in sorted(classes)]

@@ -1,5 +1,7 @@
 """Films a take again: with another camera, from another place, under other light."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -10,7 +12,8 @@ from gestlet.clock import Timing
 from gestlet.inputs import VideoInput
 from gestlet.resize import fitted
 from gestlet.sources.flow import STILL, levels_per_pixel, with_flow
-from gestlet_training.augment import camera as camera_faults
+from gestlet_training.augment import camera
+from gestlet_training.augment.settings import Augmentation
 from gestlet_training.data.takes import Take
 from gestlet_training.fit.targets import Stream
 from gestlet_training.models.default.hyperframe_sequence import SIZE
@@ -19,87 +22,157 @@ from gestlet_training.rendering.scenes import film
 from gestlet_training.rendering.scripts import idle_script
 from gestlet_training.rendering.streams import any_picture, padded
 
+# Wider ranges suit more camera positions, but push more of a gesture out of the picture.
+_LOG_ZOOM = (-0.3, 0.2)
+_MAX_SHIFT = 0.1  # as a share of the picture
+_ROLL_SPREAD_DEGREES = 6  # small, since directions tell gestures apart
+_LOG_STRETCH_SPREAD = 0.07
+_FIT_POWER = 0.8  # 1 would fit the whole take into another aspect ratio; less crops it a little
+_DRIFTS_PX = (0, 0, 1, 3)  # one is drawn: half of all cameras stand still
+
+# Differences in grey levels. Lower values take noise for movement; higher ones miss a dim hand.
+_CHANGED_PIXEL = 20
+_FOREGROUND = 12
+
 
 class VideoViews:
-    """One warp and one tone curve serve all frames of a stream. Nothing is mirrored: `left` would become `right`."""
+    """One warp and one tone curve serve all frames of a stream.
 
-    def __init__(self, spec: VideoInput, timing: Timing) -> None:
-        self._spec, self._interval_s, self._scale = spec, timing.interval_s, spec.size / SIZE
+    Nothing is mirrored: `left` would become `right`.
+    """
 
-    def background(self, rng: Generator, timing: Timing) -> Stream:
-        """People who pass by or sit there, an empty room, or a hand that does nothing."""
-        return self.background_at(rng, camera_faults.tick_times(rng, 3, timing))
+    background_s = 3.0
 
-    def background_at(self, rng: Generator, times_s: Array) -> Stream:
-        taken_s, order = np.unique(times_s, return_inverse=True)
-        frames = film(rng, idle_script(rng) if rng.random() < 0.12 else None, taken_s, *self._any_picture(rng)).frames
-        frames = frames[..., None].repeat(3, 3) if self._spec.colour else frames
-        ticks = padded(frames, self._spec.size)[order]
-        return Stream(with_flow(ticks) if self._spec.flow else ticks, times_s, ())
+    def __init__(self, takes: Sequence[Take], spec: VideoInput, timing: Timing, augmentation: Augmentation) -> None:
+        self._spec = spec
+        self._interval_s = timing.interval_s
+        self._augmentation = augmentation
+        self.background_chance = augmentation.video_background_chance
+
+    def background(self, rng: Generator, times_s: Array) -> Stream:
+        """Render people who pass by or sit there, an empty room, or a hand that does nothing."""
+        script = None
+        if rng.random() < self._augmentation.idle_hand_chance:
+            script = idle_script(rng)
+        width, height = self._any_picture(rng)
+        # A slow camera fills several ticks with one frame.
+        frame_times_s, frame_of_tick = np.unique(times_s, return_inverse=True)
+        frames = film(rng, script, frame_times_s, width, height, augmentation=self._augmentation).frames
+        if self._spec.colour:
+            frames = frames[..., None].repeat(3, 3)
+        ticks = padded(frames, self._spec.size)[frame_of_tick]
+        if self._spec.flow:
+            ticks = with_flow(ticks)
+        return Stream(ticks, times_s, ())
 
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
+        """Return ticks [T, S, S] or [T, S, S, C] that show the take at the times `source_s`."""
         assert take.picture
-        clip, (width, height) = take.open(), take.picture
-        top, left = (self._spec.size - height) // 2, (self._spec.size - width) // 2
-        inside = np.s_[:, top : top + height, left : left + width]
-        pictures = Clip(clip.times_s, clip.data[inside])
-        size = take.picture if rng.random() < 0.75 else self._any_picture(rng)
-        zoom = np.exp(rng.uniform(-0.3, 0.2)) * min(size[0] / width, size[1] / height) ** 0.8
-        matrix = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 6), zoom)
-        matrix[0] *= np.exp(rng.normal(0, 0.07))
-        matrix[:, 2] += np.array(size) * (0.5 + rng.uniform(-0.1, 0.1, 2)) - matrix @ [width / 2, height / 2, 1]
-        exposure = np.random.default_rng(rng.integers(1 << 62))  # drawn now, so as not to depend on the stream's length
-        shifts = (camera_faults.shake(rng, times_s) + wander(rng, times_s, 3) * rng.choice([0, 0, 1, 3])) * self._scale
-        matrices = [matrix + np.array([[0, 0, shift.real], [0, 0, shift.imag]]) for shift in shifts]
+        clip = self._unpadded(take.open(), take.picture)
+        keeps_aspect = rng.random() < 1 - self._augmentation.other_aspect_chance
+        size = take.picture if keeps_aspect else self._any_picture(rng)
+        warp = _random_warp(rng, take.picture, size)
+        # Seeded before any draw that depends on the stream's length, so that a pair shares its light.
+        exposure_rng = np.random.default_rng(rng.integers(1 << 62))
+        shifts = self._camera_shifts(rng, times_s)
+
         indices = clip.nearest(source_s)
-        exit_ = _Exit(rng, pictures) if away.any() else None
-        shown = [
-            exit_.moved(pictures.data[index], gone) if exit_ and gone else pictures.data[index]
-            for index, gone in zip(indices, away, strict=True)
-        ]
-        ticks = padded(camera_faults.expose(exposure, _warped(shown, matrices, size), times_s), self._spec.size)
+        pictures = [clip.data[index] for index in indices]
+        if away.any():
+            pictures = _slid_away(rng, clip, pictures, away)
+        frames = _warped(pictures, warp, shifts, size)
+        frames = camera.expose(exposure_rng, frames, times_s, self._augmentation)
+        ticks = padded(frames, self._spec.size)
+
         if not self._spec.flow:
             return ticks
-        if exit_ or not take.open_flow:  # the cache knows nothing of a hand that was slid away
+        if away.any() or not take.open_flow:  # the cache knows nothing of a hand that was slid away
             return with_flow(ticks)
-        cached = _warped(list(take.open_flow().data[inside][indices]), matrices, size) - np.float32(STILL)
-        pace = np.diff(clip.times_s[indices], prepend=clip.times_s[indices[0]]) / self._interval_s
-        shakes = np.diff(shifts, prepend=shifts[0]) * levels_per_pixel(self._spec.size)
-        moves = [
-            cv2.transform(flow, np.c_[matrix[:, :2] * share, [shake.real, shake.imag]])
-            for flow, share, shake in zip(cached, pace, shakes, strict=True)
-        ]
-        flows = (padded(np.stack(moves).round(), self._spec.size) + STILL).clip(0, 255).astype(np.uint8)
-        return np.concatenate([ticks, flows], 3)
-
-    def _any_picture(self, rng: Generator) -> tuple[int, int]:
-        return fitted(*any_picture(rng), self._spec.size)
+        cached = self._unpadded(take.open_flow(), take.picture).data[indices]
+        flow = _warped(list(cached), warp, shifts, size)
+        return np.concatenate([ticks, self._adjusted_flow(flow, warp, shifts, clip.times_s[indices])], 3)
 
     def difference(self, take: Take, times_s: Array) -> Array:
-        """How far the picture at each time is from that at the first."""
+        """Return the share of the pixels at each time that differ from those at the first."""
         clip = take.open()
         frames = clip.data[clip.nearest(times_s), ::4, ::4].astype(np.int16)
-        return np.asarray((np.abs(frames - frames[0]) > 20).reshape(len(frames), -1).mean(1))
+        changed = np.abs(frames - frames[0]) > _CHANGED_PIXEL
+        return np.asarray(changed.reshape(len(frames), -1).mean(1))
+
+    def _any_picture(self, rng: Generator) -> tuple[int, int]:
+        width, height = any_picture(rng)
+        return fitted(width, height, self._spec.size)
+
+    def _unpadded(self, clip: Clip, picture: tuple[int, int]) -> Clip:
+        """Return the clip without the black bars that make its frames square."""
+        width, height = picture
+        top = (self._spec.size - height) // 2
+        left = (self._spec.size - width) // 2
+        return Clip(clip.times_s, clip.data[:, top : top + height, left : left + width])
+
+    def _camera_shifts(self, rng: Generator, times_s: Array) -> Array:
+        """Return the picture's offset in each frame, [T], as x + iy pixels."""
+        shake = camera.shake(rng, times_s, self._augmentation)
+        drift = wander(rng, times_s, period_s=3) * rng.choice(_DRIFTS_PX)
+        scale = self._spec.size / SIZE  # both are in pixels of the default model's picture
+        return np.asarray((shake + drift) * scale)
+
+    def _adjusted_flow(self, flow: Array, warp: Array, shifts: Array, source_s: Array) -> Array:
+        """Make the vectors of cached flow [T, H, W, 2] follow the warp, the speed and the shake.
+
+        That is cheaper than computing the flow of the new frames. Returns uint8 [T, S, S, 2].
+        """
+        speeds = np.diff(source_s, prepend=source_s[0]) / self._interval_s
+        shakes = np.diff(shifts, prepend=shifts[0]) * levels_per_pixel(self._spec.size)
+        moves = [
+            cv2.transform(vectors, np.c_[warp[:, :2] * speed, [shake.real, shake.imag]])
+            for vectors, speed, shake in zip(flow - np.float32(STILL), speeds, shakes, strict=True)
+        ]
+        levels = padded(np.stack(moves).round(), self._spec.size) + STILL
+        return levels.clip(0, 255).astype(np.uint8)
 
 
-def _warped(pictures: list[Array], matrices: list[Array], size: tuple[int, int]) -> Array:
-    frames = np.empty((len(pictures), size[1], size[0], *pictures[0].shape[2:]), np.uint8)
-    for frame, picture, matrix in zip(frames, pictures, matrices, strict=True):
+def _random_warp(rng: Generator, source: tuple[int, int], target: tuple[int, int]) -> Array:
+    """Return an affine matrix [2, 3] between pictures of two sizes, each (width, height)."""
+    width, height = source
+    fit = min(target[0] / width, target[1] / height)
+    zoom = np.exp(rng.uniform(*_LOG_ZOOM)) * fit**_FIT_POWER
+    roll = rng.normal(0, _ROLL_SPREAD_DEGREES)
+    warp = cv2.getRotationMatrix2D((width / 2, height / 2), roll, zoom)
+    warp[0] *= np.exp(rng.normal(0, _LOG_STRETCH_SPREAD))
+    new_centre = np.array(target) * (0.5 + rng.uniform(-_MAX_SHIFT, _MAX_SHIFT, 2))
+    warp[:, 2] += new_centre - warp @ [width / 2, height / 2, 1]
+    return np.asarray(warp)
+
+
+def _warped(pictures: list[Array], warp: Array, shifts: Array, size: tuple[int, int]) -> Array:
+    """Return frames [T, H, W, ...]: each picture under `warp`, and moved by its own shift."""
+    width, height = size
+    channels = pictures[0].shape[2:]
+    frames = np.empty((len(pictures), height, width, *channels), np.uint8)
+    for frame, picture, shift in zip(frames, pictures, shifts, strict=True):
+        matrix = warp + np.array([[0, 0, shift.real], [0, 0, shift.imag]])
         cv2.warpAffine(picture, matrix, size, dst=frame, borderMode=cv2.BORDER_REPLICATE)
     return frames
 
 
-class _Exit:
-    """Slides whatever differs from the clip's median picture out of view: a hand that arrives or leaves."""
+def _slid_away(rng: Generator, clip: Clip, pictures: list[Array], away: Array) -> list[Array]:
+    """Slide the foreground down out of each picture, by its share `away`: a hand that comes or goes.
 
-    def __init__(self, rng: Generator, pictures: Clip) -> None:
-        samples = pictures.data[pictures.nearest(np.linspace(0, pictures.duration_s, 7))]
-        self._background = np.sort(samples, 0)[3]
-        height, width = self._background.shape[:2]
-        self._travel = np.array([rng.uniform(-0.5, 0.5) * width, height])
+    The foreground is whatever differs from the clip's median picture.
+    """
+    samples = clip.data[clip.nearest(np.linspace(0, clip.duration_s, 7))]
+    background = np.sort(samples, 0)[len(samples) // 2]
+    height, width = background.shape[:2]
+    travel = np.array([rng.uniform(-0.5, 0.5) * width, height])
 
-    def moved(self, picture: Array, gone: float) -> Array:
-        mask = cv2.blur(cv2.absdiff(picture, self._background), (5, 5)) > 12
-        matrix = np.c_[np.eye(2), (self._travel * gone).round()]
-        layer = cv2.warpAffine(picture * mask, matrix, picture.shape[1::-1], flags=cv2.INTER_NEAREST)
-        return np.asarray(np.where(layer > 0, layer, self._background))
+    slid = []
+    for picture, share in zip(pictures, away, strict=True):
+        if share:
+            is_foreground = cv2.blur(cv2.absdiff(picture, background), (5, 5)) > _FOREGROUND
+            foreground = np.where(is_foreground, picture, 0)
+            matrix = np.c_[np.eye(2), (travel * share).round()]
+            moved = cv2.warpAffine(foreground, matrix, (width, height), flags=cv2.INTER_NEAREST)
+            picture = np.where(moved > 0, moved, background)
+        slid.append(picture)
+    return slid

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from gestlet.arrays import Array
 from gestlet_training.augment import camera as camera_faults
+from gestlet_training.augment.settings import DEFAULT_AUGMENTATION, Augmentation
 from gestlet_training.rendering import actors, textures
 from gestlet_training.rendering.actors import Arm, Hand, Person
 from gestlet_training.rendering.scripts import Script
@@ -22,7 +23,14 @@ class Footage:
 
 
 def film(
-    rng: Generator, script: Script | None, times_s: Array, width: int, height: int, *, clean: bool = False
+    rng: Generator,
+    script: Script | None,
+    times_s: Array,
+    width: int,
+    height: int,
+    *,
+    clean: bool = False,
+    augmentation: Augmentation = DEFAULT_AUGMENTATION,
 ) -> Footage:
     """Render `script` at `times_s`, or with no script, a scene in which nobody gestures.
 
@@ -37,7 +45,7 @@ def film(
     drift = actors.wander(rng, times_s, rng.uniform(1.5, 6)) * (0 if clean else rng.choice([0, 0, 0.7, 2, 5]))
     if not script and rng.random() < 0.15:
         drift = drift + complex(*rng.normal(0, 20, 2)) * np.clip(times_s - rng.uniform(0, 1), 0, rng.uniform(0.5, 3))
-    shifts = drift + (0 if clean else camera_faults.shake(rng, times_s))
+    shifts = drift + (0 if clean else camera_faults.shake(rng, times_s, augmentation))
     zoom = max(width, height) / textures.ROOM_SIZE * rng.uniform(1.3, 2)
     roll = rng.normal(0, 0.06) + actors.wander(rng, times_s, 3).real * np.abs(drift).max() * 0.002
     frames = np.empty((len(times_s), height, width), np.uint8)
@@ -50,7 +58,7 @@ def film(
             actor.paint(frame, index, shift)
         frames[index] = cv2.convertScaleAbs(frame)
     if not clean:
-        frames = camera_faults.expose(rng, frames, times_s)
+        frames = camera_faults.expose(rng, frames, times_s, augmentation)
     return Footage(frames, cast[-1].hand if script else None)
 
 

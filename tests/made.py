@@ -15,7 +15,7 @@ from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.fit.validation import usual_trigger
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.design import SWITCHES, Design
-from gestlet_training.models.table import RECIPES
+from gestlet_training.models.table import MODELS
 from gestlet_training.rendering.scenes import film
 from gestlet_training.rendering.scripts import plain_script
 
@@ -94,7 +94,7 @@ def untrained(model, spec, switches=SWITCHES, window=16, classes=4):
     rng = np.random.default_rng(0)
     timing = Timing(interval_s=1 / 15, frames=1, hop=1, window=window, typical_s=0.6)
     design = Design(switches=switches)
-    network = RECIPES[model].build(Blueprint(spec=spec, timing=timing, classes=classes, design=design)).eval()
+    network = MODELS[model].build(Blueprint(spec=spec, timing=timing, classes=classes, design=design)).eval()
     walks = rng.normal(0, 1, (5, 1, len(spec.skeleton), spec.axes)) + rng.normal(
         0, 0.05, (5, 40, len(spec.skeleton), spec.axes)
     ).cumsum(1)

@@ -28,7 +28,7 @@ from gestlet_export.fold import fold
 from gestlet_export.formats import load_format
 from gestlet_export.quiet import quiet
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.models.design import MODELS
+from gestlet_training.models.table import MODELS
 from support import ROOT, contents, fired, gestlet, gestlet_json, refusal
 
 

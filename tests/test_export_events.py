@@ -112,7 +112,7 @@ def test_the_default_video_model_keeps_int8_and_its_stream_holds_events(video_tr
 
 def test_even_a_window_models_short_stream_holds_gestures(job, keypoint_data, monkeypatch):
     material = load_material(list_dataset(keypoint_data)[:3], Settings(), Progress())
-    description = replace(job.description, input=material.spec, clip_fit="stretch")
+    description = replace(job.description, input=material.spec, model="hyperframe")
     drawn, draw = [], Sampler.draw
     monkeypatch.setattr(Sampler, "draw", lambda *arguments: drawn.append(draw(*arguments)) or drawn[-1])
     ticks = long_stream(material.takes, description, np.random.default_rng(0))

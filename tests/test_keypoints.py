@@ -14,8 +14,9 @@ from gestlet.skeletons import BODY, HAND, HANDS, KINECT_20, MEDIAPIPE_33, Skelet
 from gestlet.stepper import Stepper
 from gestlet_export.capture import torch_engine
 from gestlet_training.fit.playing import player
-from gestlet_training.models.design import MODELS, SWITCHES
+from gestlet_training.models.design import SWITCHES
 from gestlet_training.models.reference.pose_transformer import PoseTransformer
+from gestlet_training.models.table import MODELS
 from support import fired, gestlet_lines, refusal, results, scores
 
 ORDER = ["left", "right", "circle"]

@@ -12,7 +12,7 @@ from gestlet_export.choose import Chooser
 from gestlet_export.quiet import quiet
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.fit.playing import player
-from gestlet_training.models.design import MODELS
+from gestlet_training.models.table import MODELS
 from support import TINY, gestlet, gestlet_json, gestlet_lines, refusal, sets
 
 FAMILY = {

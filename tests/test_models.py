@@ -13,11 +13,11 @@ from gestlet.sources.flow import STILL, levels_per_pixel, with_flow
 from gestlet_training.data.takes import Take
 from gestlet_training.models.backbones import Backbone
 from gestlet_training.models.default.hyperframe_sequence import HyperframeEncoder
-from gestlet_training.models.design import PRESETS, video_input
+from gestlet_training.models.design import PRESETS
 from gestlet_training.models.reference.hyperframes import TemporalAttention
 from gestlet_training.models.reference.inflation import Inflated
 from gestlet_training.models.reference.planes import Planes
-from gestlet_training.models.table import RECIPES
+from gestlet_training.models.table import MODELS
 from gestlet_training.plan.timing import plan_for, span_s, timing_note
 from gestlet_training.rendering import textures
 from gestlet_training.settings import from_values
@@ -28,13 +28,13 @@ TINY = {"backbone": "test_resnet", "size": 32}
 def planned(model, duration_s=2.0, **values):
     design = from_values(values).design_for(model)
     takes = [Take(item=None, digest="", open=None, duration_s=duration_s, spans=(Span("a", 0, duration_s),))]
-    return plan_for(model, design, takes, video_input(model, design), 3)
+    return plan_for(model, design, takes, MODELS[model].video_input(design), 3)
 
 
 def built(model, **values):
     torch.manual_seed(0)
     plan = planned(model, **values)
-    network = RECIPES[model].build(plan).eval().requires_grad_(False)
+    network = MODELS[model].build(plan).eval().requires_grad_(False)
     return network, torch.randint(1, 256, (2, *plan.spec.blank(plan.timing.frames).shape), dtype=torch.uint8)
 
 

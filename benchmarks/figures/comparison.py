@@ -14,7 +14,7 @@ from gestlet.bundle import Bundle, beside
 from gestlet.data.dataset import list_dataset
 from gestlet.evaluation.cost import bundle_cost_ms
 from gestlet_benchmarks import machine
-from gestlet_training.models.design import MODELS
+from gestlet_training.models.table import MODELS
 from gestlet_training.settings import from_values
 
 

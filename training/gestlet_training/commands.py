@@ -13,7 +13,8 @@ from gestlet.data.hints import FileHints
 from gestlet.errors import InputError, require
 from gestlet.outputs.atomic import staged
 from gestlet_export.request import PRECISIONS, check_request
-from gestlet_training.models.design import MODELS, PRESETS, SWITCHES
+from gestlet_training.models.design import PRESETS, SWITCHES
+from gestlet_training.models.table import MODELS
 
 if TYPE_CHECKING:
     from gestlet_export.bundling import ExportedFormat

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from gestlet.errors import InputError
-from gestlet_training.models.design import MODELS, PRESETS, Design
+from gestlet_training.models.design import PRESETS, Design
+from gestlet_training.models.table import MODELS
 
 InputName = Literal["video", "body", "hands", "body+hands"]
 Origin = Literal["imagenet", "scratch"]

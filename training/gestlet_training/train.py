@@ -38,9 +38,8 @@ from gestlet_training.fit.loop import Fitted, Schedule, accelerator_for, fit
 from gestlet_training.fit.process import tune_process
 from gestlet_training.fit.validation import usual_trigger, validate
 from gestlet_training.models.blueprint import Blueprint
-from gestlet_training.models.design import clip_fit
 from gestlet_training.models.network import Network
-from gestlet_training.models.table import RECIPES
+from gestlet_training.models.table import MODELS
 from gestlet_training.plan.movement import keypoint_advice
 from gestlet_training.plan.timing import plan_for, timing_note
 from gestlet_training.settings import Settings
@@ -91,12 +90,12 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
         timing=plan.timing,
         trigger=usual_trigger(plan.timing),
         state_size=1,
-        clip_fit=clip_fit(model, plan.design),
+        clip_fit=MODELS[model].clip_fit(plan.design),
     )
     samplers = _sampler(split.fitted, description, plan), _sampler(split.finally_fitted, description, plan)
     network = started_network(model, plan, settings, earlier, split.fitted, samplers[0])
     description = replace(description, state_size=network.state_size)
-    schedule = Schedule.of(RECIPES[model], material.takes, settings)
+    schedule = Schedule.of(MODELS[model].hyperparameters, material.takes, settings)
     resume_file = _resume_file(material, settings, network)
     mark_used(resume_file)
     trim_cache()  # now too, since a training that is interrupted never reaches the end

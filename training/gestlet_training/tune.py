@@ -14,7 +14,7 @@ from gestlet.evaluation.cost import bundle_cost_ms
 from gestlet.outputs.progress import Progress
 from gestlet_training.data.cache_limit import cache_in_use
 from gestlet_training.data.takes import load_material
-from gestlet_training.models.design import MODELS, video_input
+from gestlet_training.models.table import MODELS
 from gestlet_training.plan.timing import COVERING, plan_for, span_s
 from gestlet_training.settings import Settings, from_values
 from gestlet_training.train import train
@@ -80,7 +80,7 @@ def _candidates(
     for choice in itertools.product(*grid.values()):
         values = {"model": "hyperframe"} | dict(zip(grid, choice, strict=True))
         design = from_values(values).design_for("hyperframe")
-        plan = plan_for("hyperframe", design, takes, video_input("hyperframe", design), 2)
+        plan = plan_for("hyperframe", design, takes, MODELS["hyperframe"].video_input(design), 2)
         typical_s = plan.timing.typical_s
         short = design.interval_s and span_s(plan) < COVERING * typical_s
         yield values, f"spans {span_s(plan):.1f} s of a {typical_s:.1f} s gesture" if short else ""

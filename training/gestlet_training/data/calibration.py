@@ -13,6 +13,7 @@ from gestlet_training.augment.sampler import Sampler
 from gestlet_training.augment.windows import WindowSampler
 from gestlet_training.data.splits import Split
 from gestlet_training.data.takes import Take
+from gestlet_training.models.table import MODELS
 
 _MIN_CLIPS, _MAX_CLIPS = 4, 40
 _MAX_CLIP_S = 20
@@ -31,7 +32,7 @@ def long_stream(takes: Sequence[Take], description: Description, rng: Generator)
     """Gestures and movement to ignore. The models other than the defaults take far longer over a step, so theirs is
     shorter."""
     timing = description.timing
-    count = 1000 if description.clip_fit == "mean" else timing.frames + 32 * timing.hop
+    count = 1000 if MODELS[description.model].has_cheap_steps else timing.frames + 32 * timing.hop
     sampler, parts, gestures = Sampler(takes, description.input, timing), list[Array](), 0
     for _ in range(_MAX_DRAWS):
         stream = sampler.draw(rng)

@@ -24,7 +24,7 @@ from gestlet.resize import fitted
 from gestlet.tracking import NO_TRACKER, LazyTracker, Tracker
 from gestlet.tracking.model_files import fetch_model, needed_models
 from gestlet_training.data.cache import CachingReader, cached_flow
-from gestlet_training.models.design import video_input
+from gestlet_training.models.table import MODELS
 from gestlet_training.settings import Settings
 
 MIN_CLIP_S = 0.1
@@ -79,7 +79,7 @@ def load_material(items: Sequence[Item], settings: Settings, progress: Progress)
         first = items[0].keypoints()
         spec = KeypointInput(skeleton=standard(first.skeleton), axes=first.points.shape[2])
     elif wanted == "video":
-        spec = video_input(model, design)
+        spec = MODELS[model].video_input(design)
     else:
         spec = _tracked(Tracking(body="body" in wanted, hands=2 * ("hands" in wanted)))
         assert spec.tracking

@@ -20,10 +20,9 @@ from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.default.hand_shape import HAND_WEIGHTS, HandShape
 from gestlet_training.models.default.hyperframe_sequence import PRETRAINED, Trunk
 from gestlet_training.models.default.pose_features import Normaliser, OwnAxes, PoseMotion
-from gestlet_training.models.design import MODELS
 from gestlet_training.models.network import Network
 from gestlet_training.models.reference.planes import Planes
-from gestlet_training.models.table import RECIPES
+from gestlet_training.models.table import MODELS
 from gestlet_training.plan.movement import body_travels
 from gestlet_training.settings import Settings
 
@@ -49,7 +48,7 @@ def started_network(
     """A network in training mode."""
     origin = settings.origin_for(model)
     torch.manual_seed(settings.seed)
-    network = RECIPES[model].build(replace(plan, imagenet=origin == "imagenet")).train()
+    network = MODELS[model].build(replace(plan, imagenet=origin == "imagenet")).train()
     if earlier:
         _load_features(network, earlier.network.state_dict(), earlier.description.input == plan.spec, origin)
     elif origin == "rendered":

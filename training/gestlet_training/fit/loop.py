@@ -28,7 +28,7 @@ from gestlet_training.fit.loss import Objective
 from gestlet_training.fit.optimiser import Optimiser
 from gestlet_training.fit.targets import Batch, collate
 from gestlet_training.models.network import Network
-from gestlet_training.models.table import Recipe
+from gestlet_training.models.table import Hyperparameters
 from gestlet_training.settings import Settings
 
 _HELD_OUT_UNTIL = 0.6
@@ -52,12 +52,12 @@ class Schedule:
     decay: float
 
     @classmethod
-    def of(cls, recipe: Recipe, takes: Sequence[Take], settings: Settings) -> "Schedule":
-        batch, (fewest, most) = settings.batch or recipe.batch, recipe.updates
-        seen = (settings.epochs or recipe.epochs) * sum(len(take.spans) for take in takes)
-        seen = seen if settings.epochs else min(max(seen, fewest * recipe.batch), most * recipe.batch)
-        rate = settings.rate or (_FROZEN_RATE if settings.freeze else recipe.rate)
-        return cls(updates=max(math.ceil(seen / batch), 2), batch=batch, rate=rate, decay=recipe.decay)
+    def of(cls, usual: Hyperparameters, takes: Sequence[Take], settings: Settings) -> "Schedule":
+        batch, (fewest, most) = settings.batch or usual.batch, (usual.min_updates, usual.max_updates)
+        seen = (settings.epochs or usual.epochs) * sum(len(take.spans) for take in takes)
+        seen = seen if settings.epochs else min(max(seen, fewest * usual.batch), most * usual.batch)
+        rate = settings.rate or (_FROZEN_RATE if settings.freeze else usual.rate)
+        return cls(updates=max(math.ceil(seen / batch), 2), batch=batch, rate=rate, decay=usual.decay)
 
 
 def accelerator_for(settings: Settings) -> Accelerator:

@@ -10,12 +10,13 @@ from gestlet.manifest import Description
 from gestlet_training.fit.optimiser import has_bfloat16
 from gestlet_training.fit.targets import Batch, stream_loss
 from gestlet_training.models.network import Network
+from gestlet_training.models.table import MODELS
 
 
 class Objective(nn.Module):
     def __init__(self, network: Network, description: Description, *, mixed_precision: bool) -> None:
         super().__init__()
-        self.network, self._each_step = network, description.clip_fit != "mean"
+        self.network, self._each_step = network, not MODELS[description.model].averages_steps
         # Only pictures are encoded in bfloat16. Keypoints come in any unit, and the heads are too small to gain.
         self._mixed = mixed_precision and isinstance(description.input, VideoInput)
         # On a CPU, oneDNN's bfloat16 gives wrong gradients for a 3D convolution over two frames.

@@ -24,6 +24,7 @@ from gestlet_training.data.takes import Take, caching_reader, lazy_tracker
 from gestlet_training.fit.playing import player
 from gestlet_training.fit.targets import Stream
 from gestlet_training.models.network import Network, StepGraph
+from gestlet_training.models.table import MODELS
 
 _VARIED_STREAMS = 200
 _MAX_TAKES = 300
@@ -81,7 +82,9 @@ def validate(
     held_out_s = sum(take.duration_s for take in takes)
     # The models other than the defaults take too long over a stream for these.
     count = (
-        min(_VARIED_STREAMS, 6 * max(len(takes), math.ceil(held_out_s / 120))) if description.clip_fit == "mean" else 0
+        min(_VARIED_STREAMS, 6 * max(len(takes), math.ceil(held_out_s / 120)))
+        if MODELS[description.model].has_cheap_steps
+        else 0
     )
     varied = [score_stream(sampler.draw(rng), play, timing) for _ in range(count)]
     plain = [outcome.stream for outcome in outcomes]

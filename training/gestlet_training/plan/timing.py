@@ -12,8 +12,8 @@ from gestlet.inputs import TRACKING_INTERVAL_S, Input, KeypointInput, VideoInput
 from gestlet_training.data.takes import Take
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.default.causal import MAX_WINDOW
-from gestlet_training.models.design import MAX_WINDOW_FRAMES, MODELS, Design
-from gestlet_training.models.table import RECIPES
+from gestlet_training.models.design import MAX_WINDOW_FRAMES, Design
+from gestlet_training.models.table import MODELS
 from gestlet_training.plan.movement import move_alike
 
 COVERING = 0.7
@@ -36,7 +36,7 @@ def choose_timing(takes: Sequence[Take], spec: Input, max_window: int = MAX_WIND
 
 
 def plan_for(model: str, design: Design, takes: Sequence[Take], spec: Input, classes: int) -> Blueprint:
-    timing = choose_timing(takes, spec, RECIPES[model].max_window)
+    timing = choose_timing(takes, spec, MODELS[model].max_window)
     if MODELS[model].reads == "hyperframes" and design.shapes is None:
         design = replace(design, shapes=move_alike(takes))
     plan = Blueprint(spec=spec, timing=timing, classes=classes, design=design)

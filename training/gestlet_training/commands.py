@@ -1,8 +1,11 @@
-"""The verbs `train`, `export`, `tune` and `draw`. Torch is imported only when one of them runs."""
+"""The verbs `train`, `export`, `tune` and `draw`.
+
+A base install has this module too, so whatever needs the [train] extra is imported as a verb runs.
+"""
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -17,7 +20,11 @@ from gestlet_training.models.design import PRESETS, SWITCHES
 from gestlet_training.models.table import MODELS
 
 if TYPE_CHECKING:
+    from types import ModuleType
+
     from gestlet_export.bundling import ExportedFormat
+    from gestlet_training.train import Trained
+    from gestlet_training.tune import Trial
 
 DataArgument = Annotated[Path, Argument(help="A folder with DATA/<label>/<clip>, or with recordings and events.csv.")]
 CheckpointArgument = Annotated[Path, Argument(help="The .checkpoint folder that training wrote.")]
@@ -45,32 +52,40 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train a model, and write its bundle and checkpoint."""
-    from gestlet_training.settings import from_values
-    from gestlet_training.settings_file import read_assignment, read_settings, typed
-
-    options: dict[str, Any] = {"input": input, "model": model, "preset": preset, "epochs": epochs, "seed": seed}
-    options |= {"switches": switches, "start_from": start_from, "freeze": freeze or None, "teacher": teacher}
-    values = (read_settings(file) if file else {}) | dict(map(read_assignment, assignments or ()))
-    values |= {name: typed(name, value) for name, value in options.items() if value is not None}
-    settings = from_values(values)
+    options = {
+        "input": input,
+        "model": model,
+        "preset": preset,
+        "epochs": epochs,
+        "seed": seed,
+        "switches": switches,
+        "start_from": start_from,
+        "freeze": freeze or None,  # an absent flag must not override the file
+        "teacher": teacher,
+    }
+    settings = _module("settings_file").gather_settings(file, assignments or (), options)
     items = list_dataset(data, FileHints(fps=fps, layout=layout))
-    trained = require("gestlet_training.train", "train").train(items, bundle, settings, output.ConsoleProgress())
-    if trained is None:  # one of several processes, and not the one that writes
-        return
-    description, estimate = trained.description, trained.estimate
-    if estimate:
-        output.note(f"Estimate, from holding out {trained.held_out}:\n  {output.figures_text(estimate)}")
+    trained = _module("train").train(items, bundle, settings, output.ConsoleProgress())
+    if trained is not None:  # of several processes, only the first has a result
+        _show_trained(trained, as_json)
+
+
+def _show_trained(trained: "Trained", as_json: bool) -> None:
+    if trained.estimate:
+        figures = output.figures_text(trained.estimate)
+        output.note(f"Estimate, from holding out {trained.held_out}:\n  {figures}")
     if trained.advice:
         output.note(trained.advice)
     if as_json:
-        paths = {name: str(getattr(trained, name)) for name in ("bundle", "checkpoint", "report")}
-        output.emit(asdict(trained) | paths | {"description": description.to_json()})
+        values = asdict(trained)
+        values["description"] = trained.description.to_json()
+        for name in ("bundle", "checkpoint", "report"):
+            values[name] = str(values[name])
+        output.emit(values)
     else:
         _show_formats(trained.formats)
-    output.note(
-        f"Wrote {trained.bundle}, {trained.checkpoint} and {trained.report}.\nNext: "
-        f"{output.command('run', trained.bundle, 'SOURCE')}"
-    )
+    output.note(f"Wrote {trained.bundle}, {trained.checkpoint} and {trained.report}.")
+    output.note(f"Next: {output.command('run', trained.bundle, 'SOURCE')}")
 
 
 def export(
@@ -81,14 +96,16 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Add formats to a bundle, or replace them; each is run against the float model first."""
-    check_request(_names(to), precision)
-    job = require("gestlet_training.checkpoint", "train").Checkpoint.load(checkpoint).job()
+    formats = _comma_list(to)
+    check_request(formats, precision)
+    job = _module("checkpoint").Checkpoint.load(checkpoint).job()
     export_bundle = require("gestlet_export.bundling", "train").export_bundle
-    rows = export_bundle(job, bundle, _names(to), precision, output.ConsoleProgress())
+    exported = export_bundle(job, bundle, formats, precision, output.ConsoleProgress())
     if as_json:
-        output.emit({"bundle": str(bundle), "clips": len(job.clips), "formats": [asdict(row) for row in rows]})
+        rows = [asdict(row) for row in exported]
+        output.emit({"bundle": str(bundle), "clips": len(job.clips), "formats": rows})
     else:
-        _show_formats(rows)
+        _show_formats(exported)
 
 
 def tune(
@@ -104,30 +121,47 @@ def tune(
     as_json: JsonOption = False,
 ) -> None:
     """Train several models briefly, and name the most accurate one within a CPU budget."""
-    from gestlet_training.settings import InputName
-    from gestlet_training.settings_file import read_assignment, settings_text
-
+    settings_file = _module("settings_file")
     if target and target.exists():
         raise InputError(f"{target} exists, so it is left alone. Choose another name.")
-    inputs = _names(input or ("video" if budget is None else "video,hands,body"))
-    if not inputs or set(inputs) - set(get_args(InputName)):
-        raise InputError(f"--input takes any of {','.join(get_args(InputName))}, got {input!r}.")
-    grid = {
-        name: [read_assignment(f"{name}={value}")[1] for value in _names(text)]
-        for name, text in (("frames", frames), ("interval_s", interval), ("size", size))
-    }
-    tuning, progress = require("gestlet_training.tune", "train"), output.ConsoleProgress()
-    trials = tuning.search(list_dataset(data), inputs, grid, epochs=epochs, seed=seed, progress=progress)
+    inputs = _inputs_to_try(input, budget)
+    grid = {}
+    for name, text in {"frames": frames, "interval_s": interval, "size": size}.items():
+        grid[name] = [settings_file.read_assignment(f"{name}={value}")[1] for value in _comma_list(text)]
+
+    tuning = _module("tune")
+    items = list_dataset(data)
+    trials = tuning.search(items, inputs, grid, epochs=epochs, seed=seed, progress=output.ConsoleProgress())
     if not as_json:
-        output.table(["settings", "accuracy", "ms per second", ""], [trial.cells() for trial in trials])
+        output.table(["settings", "accuracy", "ms per second", ""], map(_trial_cells, trials))
     best = tuning.best_trial(trials, budget)
+
     if target:
         with staged(target, replace=False) as fresh:
-            fresh.write_text(settings_text(best.settings), encoding="utf-8")
+            fresh.write_text(settings_file.settings_text(best.settings), encoding="utf-8")
+        options = ["--settings", str(target)]
+    else:
+        options = [f"--set={name}={value}" for name, value in best.settings.items()]
     if as_json:
         output.emit({"best": asdict(best), "trials": [asdict(trial) for trial in trials]})
-    chosen = ["--settings", target] if target else [f"--set={name}={value}" for name, value in best.settings.items()]
-    output.note(f"Next: {output.command('train', data, '-o', 'my.gestlet', *chosen)}")
+    output.note(f"Next: {output.command('train', data, '-o', 'my.gestlet', *options)}")
+
+
+def _inputs_to_try(text: str | None, budget: float | None) -> tuple[str, ...]:
+    if not text:
+        return ("video",) if budget is None else ("video", "hands", "body")
+    inputs = _comma_list(text)
+    known = _module("settings").INPUT_NAMES
+    if not inputs or set(inputs) - set(known):
+        raise InputError(f"--input takes any of {','.join(known)}, got {text!r}.")
+    return inputs
+
+
+def _trial_cells(trial: "Trial") -> list[str]:
+    settings = " ".join(f"{name}={value}" for name, value in trial.settings.items())
+    if trial.skipped:
+        return [settings, "", "", trial.skipped]
+    return [settings, f"{trial.accuracy:.1%}", f"{trial.cpu_ms_per_s:.1f}", ""]
 
 
 def draw(
@@ -138,31 +172,35 @@ def draw(
     """Draw a video model's first-layer filters, or one hyperframe, with time from left to right."""
     if picture.suffix.lower() != ".png":
         raise InputError(f"--output must name a .png file, got {picture}.")
-    saved = require("gestlet_training.checkpoint", "train").Checkpoint.load(checkpoint)
-    require("gestlet_training.models.drawing", "train").draw(saved, picture, clip)
+    loaded = _module("checkpoint").Checkpoint.load(checkpoint)
+    _module("models.drawing").draw(loaded, picture, clip)
     output.note(f"Wrote {picture}.")
 
 
-def _names(text: str) -> tuple[str, ...]:
-    return tuple(name.strip().lower() for name in text.split(",") if name.strip())
+def _module(name: str) -> "ModuleType":
+    """A module of this package, or the error that names the missing extra."""
+    return require(f"gestlet_training.{name}", "train")
+
+
+def _comma_list(text: str) -> tuple[str, ...]:
+    return tuple(part.strip().lower() for part in text.split(",") if part.strip())
 
 
 def _show_formats(rows: "list[ExportedFormat]") -> None:
-    output.table(
-        ["format", "precision", "size", "accuracy", "agreement", "events", "time per step", "verified"],
-        [
-            [
-                row.format,
-                row.precision,
-                output.size_text(row.size_bytes),
-                f"{row.accuracy:.1%}",
-                f"{row.agreement:.1%}",
-                f"{row.same_events} of {row.float_events}",
-                "not timed" if row.step_ms is None else f"{row.step_ms:.2f} ms",
-                row.verified,
-            ]
-            for row in rows
-        ],
-    )
+    header = ["format", "precision", "size", "accuracy", "agreement", "events", "time per step", "verified"]
+    output.table(header, map(_format_cells, rows))
     for row in rows:
         output.note(f"{row.format}: kept {row.precision} ({row.reason}).")
+
+
+def _format_cells(row: "ExportedFormat") -> list[str]:
+    return [
+        row.format,
+        row.precision,
+        output.size_text(row.size_bytes),
+        f"{row.accuracy:.1%}",
+        f"{row.agreement:.1%}",
+        f"{row.same_events} of {row.float_events}",
+        "not timed" if row.step_ms is None else f"{row.step_ms:.2f} ms",
+        row.verified,
+    ]

@@ -1,41 +1,51 @@
 """What a user can choose about training."""
 
 import difflib
-import math
-import types
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, get_args, get_type_hints
+
+from pydantic import Field
 
 from gestlet.errors import InputError
 from gestlet_training.models.design import PRESETS, Design
-from gestlet_training.models.table import MODELS
+from gestlet_training.models.table import (
+    DEFAULT_KEYPOINT_MODEL,
+    DEFAULT_VIDEO_MODEL,
+    KEYPOINT_MODELS,
+    MODELS,
+    PRESET_MODEL,
+    VIDEO_MODELS,
+)
+from gestlet_training.setting_checks import checked
 
 InputName = Literal["video", "body", "hands", "body+hands"]
+INPUT_NAMES = get_args(InputName)
 Origin = Literal["imagenet", "scratch"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
-    """Whatever is None follows from the data and the model."""
+    """Whatever is None follows from the data and the model. The limits are wide: they catch typos."""
 
     input: InputName | None = None
     model: str | None = None
     preset: str | None = None
-    epochs: int | None = None
+    epochs: Annotated[int, Field(ge=1, le=10**6)] | None = None
     """How often each gesture is seen, on average."""
-    seed: int = 0
+    seed: Annotated[int, Field(ge=0, le=2**32 - 1)] = 0
     start_from: Origin | Path | None = None
     """The first weights; a path is a checkpoint."""
     freeze: bool = False
     """Train only a new linear classifier."""
     teacher: Path | None = None
     """A bundle to distil."""
-    rate: float | None = None
-    batch: int | None = None
-    """Streams or windows in one update, over all processes."""
-    accumulation: int | None = None
+    rate: Annotated[float, Field(ge=1e-7, le=1)] | None = None
+    """The highest learning rate."""
+    batch: Annotated[int, Field(ge=2, le=4096)] | None = None
+    """Streams or windows in one update, over all processes. They are drawn in pairs."""
+    accumulation: Annotated[int, Field(ge=1, le=2048)] | None = None
     """The passes into which each process splits its share of an update."""
     mixed_precision: bool = True
     device: Literal["auto", "cpu"] = "auto"
@@ -45,39 +55,32 @@ class Settings:
     """The fields of `Design` that differ from the model's own."""
 
     def __post_init__(self) -> None:
-        for name, value in (
-            {name: getattr(self, name) for name in KEYS if name not in _DESIGN} | {**self.design}
-        ).items():
-            check_key(name)
-            if not _fits(value, KEYS[name]):
-                raise InputError(f"{name} cannot be {value!r}. Give {_wanted(KEYS[name])}.")
+        for name in _GENERAL_KEYS:
+            _checked_value(name, getattr(self, name))
+        for name, value in self.design.items():
+            _checked_value(name, value)
         for name, known in (("model", MODELS), ("preset", PRESETS)):
-            if (value := getattr(self, name)) is not None and value not in known:
+            value = getattr(self, name)
+            if value is not None and value not in known:
                 raise InputError(f"The {name} {value!r} is unknown. Use one of: {', '.join(known)}.")
-        limits = {
-            "epochs": (1, 10**6),
-            "seed": (0, 2**32 - 1),
-            "rate": (1e-7, 1),
-            "batch": (2, 4096),
-            "accumulation": (1, 2048),
-        }
-        for name, (low, high) in limits.items():
-            if (value := getattr(self, name)) is not None and not low <= value <= high:
-                raise InputError(f"{name} must be at least {low} and at most {high}, got {value}.")
 
     def model_for(self, *, keypoints: bool) -> str:
-        models = [name for name, model in MODELS.items() if (model.reads == "keypoints") == keypoints]
-        if self.model and self.model not in models:
-            remedy = "Leave out --model" if keypoints else "Add --input body or --input hands"
-            raise InputError(
-                f"{self.model} cannot read {'keypoints' if keypoints else 'video'}. {remedy}, or use "
-                f"one of: {', '.join(models)}."
-            )
-        return self.model or ("hyperframe" if self.preset and not keypoints else models[0])
+        """The name of the model to train on keypoints, or on video."""
+        if keypoints:
+            self._check_model(KEYPOINT_MODELS, "cannot read keypoints. Leave out --model")
+            return self.model or DEFAULT_KEYPOINT_MODEL
+        self._check_model(VIDEO_MODELS, "cannot read video. Add --input body or --input hands")
+        if self.model:
+            return self.model
+        return PRESET_MODEL if self.preset else DEFAULT_VIDEO_MODEL
+
+    def _check_model(self, suitable: list[str], problem: str) -> None:
+        if self.model and self.model not in suitable:
+            raise InputError(f"{self.model} {problem}, or use one of: {', '.join(suitable)}.")
 
     def origin_for(self, model: str) -> str | Path:
-        has_backbone = "backbone" in MODELS[model].choices
-        usual = "rendered" if MODELS[model].reads == "hyperframes" else "imagenet" if has_backbone else "scratch"
+        """Where the first weights come from: rendered, imagenet, scratch, or a checkpoint's path."""
+        usual = MODELS[model].first_weights
         origin = self.start_from or usual
         if origin == "imagenet" and usual == "scratch":
             raise InputError(f"{model} has no ImageNet weights. Leave out --start-from, or give a checkpoint.")
@@ -86,7 +89,11 @@ class Settings:
         return origin
 
     def design_for(self, model: str) -> Design:
-        chosen, entry = PRESETS.get(self.preset or "", {}) | {**self.design}, MODELS[model]
+        """The model's own design, changed by the preset and then by single settings."""
+        entry = MODELS[model]
+        chosen = dict(self.design)
+        if self.preset:
+            chosen = PRESETS[self.preset] | chosen
         for name in chosen:
             if name not in entry.choices:
                 others = ", ".join(other for other in MODELS if name in MODELS[other].choices)
@@ -99,43 +106,26 @@ class Settings:
         return design
 
 
-_DESIGN = get_type_hints(Design)
-KEYS = {name: kind for name, kind in get_type_hints(Settings).items() if name != "design"} | _DESIGN
+# Users give all settings in one flat table. These map each key to its type.
+_GENERAL_KEYS = get_type_hints(Settings, include_extras=True)
+del _GENERAL_KEYS["design"]
+_DESIGN_KEYS = get_type_hints(Design)
+KEYS = _GENERAL_KEYS | _DESIGN_KEYS
 
 
 def from_values(values: Mapping[str, Any]) -> Settings:
     """Settings from one flat table, as a TOML file has them."""
-    for name in values:
-        check_key(name)
-    design = {name: value for name, value in values.items() if name in _DESIGN}
-    return Settings(**{name: values[name] for name in values.keys() - design.keys()}, design=design)
+    values = {name: _checked_value(name, value) for name, value in values.items()}
+
+    def among(keys: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if name in keys}
+
+    return Settings(**among(_GENERAL_KEYS), design=among(_DESIGN_KEYS))
 
 
-def check_key(name: str) -> None:
-    if name not in KEYS:
-        close = difflib.get_close_matches(name.lower(), KEYS, 1)
-        remedy = f"Did you mean {close[0]}?" if close else f"Use any of: {', '.join(KEYS)}."
-        raise InputError(f"The setting {name!r} is unknown. {remedy}")
-
-
-def _fits(value: object, kind: Any) -> bool:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin is Literal:
-        return any(type(value) is type(part) and value == part for part in parts)
-    if origin in (Union, types.UnionType):
-        return any(_fits(value, part) for part in parts)
-    if origin is tuple:
-        return isinstance(value, tuple) and all(_fits(item, parts[0]) for item in value)
-    if kind is float:
-        return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf
-    return isinstance(value, kind) and isinstance(value, bool) == (kind is bool)
-
-
-def _wanted(kind: Any) -> str:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin is Literal:
-        return f"one of: {', '.join(map(str, parts))}"
-    if origin is tuple:
-        return f"a list, each {_wanted(parts[0])}"
-    names = {int: "a whole number", float: "a number", bool: "true or false", str: "text in quotes", Path: "a path"}
-    return ", or ".join(_wanted(part) for part in parts if part is not types.NoneType) if parts else names[kind]
+def _checked_value(name: str, value: Any) -> Any:
+    if name in KEYS:
+        return checked(name, value, KEYS[name])
+    close = difflib.get_close_matches(name.lower(), KEYS, n=1)
+    remedy = f"Did you mean {close[0]}?" if close else f"Use any of: {', '.join(KEYS)}."
+    raise InputError(f"The setting {name!r} is unknown. {remedy}")

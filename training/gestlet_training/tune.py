@@ -30,10 +30,6 @@ class Trial:
     cpu_ms_per_s: float | None = None
     skipped: str = ""
 
-    def cells(self) -> list[str]:
-        figures = ["", ""] if self.skipped else [f"{self.accuracy:.1%}", f"{self.cpu_ms_per_s:.1f}"]
-        return [" ".join(f"{name}={value}" for name, value in self.settings.items()), *figures, self.skipped]
-
 
 @cache_in_use()
 def search(

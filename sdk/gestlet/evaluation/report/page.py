@@ -1,40 +1,57 @@
-"""Lays out the report. Every label and file name goes through `escape`."""
+"""Chooses what the report shows. The templates lay it out, and escape every label and file name."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from html import escape
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import jinja2
 import numpy as np
 
 from gestlet.clips import Clip
 from gestlet.data.items import Item
 from gestlet.evaluation.evaluator import Outcome
-from gestlet.evaluation.report import pictures
+from gestlet.evaluation.report import charts
 from gestlet.evaluation.report.advice import advise
+from gestlet.evaluation.report.strips import Strip, clip_strip, hyperframe_strip
 from gestlet.evaluation.scoring import match_events
 from gestlet.evaluation.summary import summary
 from gestlet.manifest import Description
 from gestlet.outputs.atomic import check_replaceable, staged
 
-_OPENING = (
-    '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>'
-)
-_MARK = _OPENING.partition("\n")[2].encode()  # without the line break, which differs on Windows
-_WORST, _TIMELINES, _MAX_MATRIX = 8, 12, 60
-_HEADLINES = {
-    "accuracy": ("{:.1%}", "clips named rightly"),
-    "detection_rate": ("{:.1%}", "gestures detected"),
-    "false_per_gesture": ("{:.3f}", "false events per gesture"),
-    "delay_p95_s": ("{:.2f} s", "delay after the end, p95"),
-}
-_COLUMNS = {
-    "clips": ("{}", "clips"),
-    "accuracy": ("{:.0%}", "named rightly"),
-    "gestures": ("{}", "gestures"),
-    "detection_rate": ("{:.0%}", "detected"),
-    "false_events": ("{}", "false events"),
-}
+# The second line of every report that Gestlet has written starts so.
+_MARK = b'<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>'
+
+# As much as a reader will look through.
+_MAX_WORST_CLIPS = 8
+_MAX_TIMELINES = 12
+# As much as fits across the page.
+_MAX_CONFUSION_LABELS = 60
+_STRIP_FRAMES = 8
+# Centres a default hyperframe, which has four frames, on the middle of the movement.
+_TICKS_BEFORE_MIDDLE = 1.5
+
+Read = Callable[[Item], Clip]
+
+
+@dataclass(frozen=True, slots=True)
+class _Example:
+    caption: str
+    strip: Strip
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Results:
+    """What the page shows of the outcomes. An empty part is left out."""
+
+    figures: dict[str, Any]
+    advice: list[str]
+    confusion_labels: list[str]
+    curve: charts.ThresholdCurve | None
+    timelines: list[charts.Timeline]
+    worst_clips: list[tuple[Outcome, Strip]]
+    memory_s: float
+    example: _Example | None
 
 
 def check_report_path(path: Path, remedy: str) -> None:
@@ -55,115 +72,100 @@ def write_report(
 
     `decisions` are training's guesses about the data, each a topic and a sentence.
     """
-    style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
-    body = "\n".join(_sections(description, outcomes, read)) if outcomes else ""
-    if decisions:
-        body += "<h2>What training decided</h2>" + "".join(
-            f"<p><b>{escape(a)}</b> {escape(b)}</p>" for a, b in decisions
-        )
+    page = _page_template().render(
+        title=title,
+        basis=basis,
+        description=description,
+        results=_results(description, outcomes, read) if outcomes else None,
+        decisions=decisions,
+    )
     check_report_path(path, "Move it, and run the command again.")
     with staged(path, private=True) as fresh:  # it shows frames of the clips
-        fresh.write_text(
-            f"{_OPENING}{escape(title)}</title><style>{style}</style>"
-            f'<h1>{escape(title)}</h1><p class="aside">{escape(basis)}</p>\n{body}</html>\n',
-            encoding="utf-8",
-            errors="replace",
-        )
+        fresh.write_text(page, encoding="utf-8", errors="replace")
 
 
-def _sections(description: Description, outcomes: Sequence[Outcome], read: Callable[[Item], Clip]) -> Iterator[str]:
+def _page_template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("gestlet.evaluation.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["percent"] = _percent
+    return environment.get_template("page.html.jinja")
+
+
+def _percent(share: float | None, decimals: int = 0) -> str:
+    return "–" if share is None else f"{share:.{decimals}%}"
+
+
+def _results(description: Description, outcomes: Sequence[Outcome], read: Read) -> _Results:
     figures = summary(outcomes, description.labels)
-    shown = [(form.format(figures[key]), name) for key, (form, name) in _HEADLINES.items() if figures[key] is not None]
-    yield f'<div class="figures">{"".join(f"<div><b>{value}</b>{name}</div>" for value, name in shown)}</div>'
-    yield (
-        f'<p class="aside">{figures["false_events"]} false events in '
-        f"{figures['hours'] * 60:.1f} minutes of streams.</p>"
-    )
-    yield f"<h2>Advice</h2><ul>{''.join(f'<li>{escape(line)}</li>' for line in advise(figures, description))}</ul>"
-    yield f"<h2>By class</h2>{_table(figures['per_class'])}"
-    if figures["per_person"]:
-        yield f"<h2>By person or scene</h2>{_table(figures['per_person'])}"
-    if figures["confusion"] and len(description.labels) <= _MAX_MATRIX:
-        yield '<h2>Confusion</h2><p class="aside">Each row is a true class, and each column an answer.</p>'
-        yield _matrix(figures["confusion"], description.labels)
-    if figures["gestures"]:
-        yield f"<h2>Detection against false events</h2>{pictures.threshold_curve(outcomes, description)}"
-    if recordings := [outcome for outcome in outcomes if not outcome.item.label and len(outcome.stream.times_s)]:
-        yield (
-            '<h2>Recordings</h2><p class="aside">Those with most errors first. Bars are true gestures, red if missed. '
-        )
-        yield "Dots are events, red if false. The line is the best gesture's score.</p>"
-        for outcome in sorted(recordings, key=_errors, reverse=True)[:_TIMELINES]:
-            yield _figure(outcome.item.name, pictures.timeline(outcome))
-    if clips := sorted((outcome for outcome in outcomes if outcome.predicted), key=lambda outcome: outcome.confidence):
-        yield "<h2>The worst clips</h2>"
-        for outcome in clips[:_WORST]:
-            clip, item = read(outcome.item), outcome.item
-            fired = ", ".join(label for label, _ in outcome.events) or "nothing"
-            caption = (
-                f"{item.label}/{item.name}: named {outcome.predicted}, with {outcome.confidence:.0%} for "
-                f"{item.label}; as a stream, {fired} fired"
-            )
-            yield _figure(caption, pictures.strip(clip, description.input, np.linspace(0, clip.duration_s, 8)))
-    yield f"<h2>What the model is fed</h2>{_fed(description, clips[-1] if clips else None, read)}"
-
-
-def _errors(outcome: Outcome) -> int:
-    false = match_events(outcome.events, outcome.stream.spans).count(None)
-    return false + len(outcome.stream.spans) - (len(outcome.events) - false)
-
-
-def _figure(caption: str, picture: str) -> str:
-    return f"<figure><figcaption>{escape(caption)}</figcaption>{picture}</figure>"
-
-
-def _table(rows: Mapping[str, Mapping[str, Any]]) -> str:
-    head = "".join(f"<th>{name}</th>" for _, name in _COLUMNS.values())
-    body = "".join(
-        f"<tr><th>{escape(name)}</th>"
-        + "".join(
-            f"<td>{'–' if row[key] is None else form.format(row[key])}</td>" for key, (form, _) in _COLUMNS.items()
-        )
-        + "</tr>"
-        for name, row in rows.items()
-        if row["clips"] or row["gestures"] or row["false_events"]
-    )
-    return f'<div class="scroll"><table><tr><th></th>{head}</tr>{body}</table></div>'
-
-
-def _matrix(confusion: Mapping[str, Mapping[str, int]], labels: Sequence[str]) -> str:
-    used = [label for label in labels if label in confusion or any(label in row for row in confusion.values())]
-    rows = []
-    for label in filter(confusion.__contains__, used):
-        cells, total = [], sum(confusion[label].values())
-        for named in used:
-            count, colour = confusion[label].get(named, 0), "23 135 75" if named == label else "209 52 47"
-            cells.append(
-                f'<td style="background:rgb({colour}/{0.12 + 0.45 * count / total:.2f})">{count}</td>'
-                if count
-                else "<td></td>"
-            )
-        rows.append(f"<tr><th>{escape(label)}</th>{''.join(cells)}</tr>")
-    head = "".join(f"<th>{escape(label)}</th>" for label in used)
-    return (
-        '<div class="scroll"><table '
-        f'class="confusion"><thead><tr><th></th>{head}</tr></thead>{"".join(rows)}</table></div>'
+    classified = [outcome for outcome in outcomes if outcome.predicted]
+    classified.sort(key=lambda outcome: outcome.confidence)
+    worst_clips = [
+        (outcome, _whole_strip(read(outcome.item), description)) for outcome in classified[:_MAX_WORST_CLIPS]
+    ]
+    return _Results(
+        figures=figures,
+        advice=advise(figures, description),
+        confusion_labels=_confusion_labels(figures["confusion"], description.labels),
+        curve=charts.threshold_curve(outcomes, description) if figures["gestures"] else None,
+        timelines=_timelines(outcomes),
+        worst_clips=worst_clips,
+        memory_s=_memory_s(description),
+        example=_example(classified[-1].item, description, read) if classified else None,
     )
 
 
-def _fed(description: Description, example: Outcome | None, read: Callable[[Item], Clip]) -> str:
-    spec, timing = description.input, description.timing
-    memory_s = timing.frames * timing.interval_s if description.reads_windows else timing.window * timing.step_s
-    text = f"<p>Every {timing.interval_s * 1e3:.0f} ms, {spec.summary}. "
-    text += f"The model attends to the last {memory_s:.1f} s.</p>"
-    if not example:
-        return text
-    clip = read(example.item)
-    hyperframes = clip.is_video and timing.frames > 1 and not description.reads_windows
-    times_s = np.mean(clip.active_span()) + (np.arange(timing.frames if hyperframes else 8) - 1.5) * timing.interval_s
-    if not hyperframes:
-        return text + _figure(f"Eight frames in a row of {example.item.name}", pictures.strip(clip, spec, times_s))
-    frames = clip.data[clip.nearest(times_s)].astype(np.int16)
-    panels = [*frames, *np.sqrt(np.abs(np.diff(frames, axis=0))) * 16]
-    caption = f"One hyperframe of {example.item.name}: its frames in order, then the differences that the model takes"
-    return text + _figure(caption, pictures.png(np.hstack(panels).astype(np.uint8)))
+def _confusion_labels(
+    confusion: Mapping[str, Mapping[str, int]],
+    labels: Sequence[str],
+) -> list[str]:
+    """The labels that occur, as true or as predicted ones."""
+    if len(labels) > _MAX_CONFUSION_LABELS:
+        return []
+    used = set(confusion).union(*confusion.values())
+    return [label for label in labels if label in used]
+
+
+def _timelines(outcomes: Sequence[Outcome]) -> list[charts.Timeline]:
+    recordings = [outcome for outcome in outcomes if not outcome.item.label]
+    with_steps = [outcome for outcome in recordings if len(outcome.stream.times_s)]
+    with_steps.sort(key=_error_count, reverse=True)
+    return [charts.timeline(outcome) for outcome in with_steps[:_MAX_TIMELINES]]
+
+
+def _error_count(outcome: Outcome) -> int:
+    false_events = match_events(outcome.events, outcome.stream.spans).count(None)
+    detected = len(outcome.events) - false_events
+    missed = len(outcome.stream.spans) - detected
+    return false_events + missed
+
+
+def _whole_strip(clip: Clip, description: Description) -> Strip:
+    return clip_strip(clip, description.input, np.linspace(0, clip.duration_s, _STRIP_FRAMES))
+
+
+def _memory_s(description: Description) -> float:
+    """How far back the model looks."""
+    timing = description.timing
+    if description.reads_windows:
+        return timing.frames * timing.interval_s
+    return timing.window * timing.step_s
+
+
+def _example(item: Item, description: Description, read: Read) -> _Example:
+    """Ticks in a row, from the middle of the clip's movement."""
+    clip = read(item)
+    timing = description.timing
+    reads_hyperframes = clip.is_video and timing.frames > 1 and not description.reads_windows
+    ticks = np.arange(timing.frames if reads_hyperframes else _STRIP_FRAMES)
+    times_s = np.mean(clip.active_span()) + (ticks - _TICKS_BEFORE_MIDDLE) * timing.interval_s
+    if reads_hyperframes:
+        caption = f"One hyperframe of {item.name}: its frames in order, then the differences that the model takes"
+        return _Example(caption, hyperframe_strip(clip, times_s))
+    caption = f"{_STRIP_FRAMES} frames in a row of {item.name}"
+    return _Example(caption, clip_strip(clip, description.input, times_s))

@@ -19,7 +19,8 @@ from gestlet_training.data.takes import Take
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.default.hand_shape import HAND_WEIGHTS, HandShape
 from gestlet_training.models.default.hyperframe_sequence import PRETRAINED, Trunk
-from gestlet_training.models.default.pose_features import Normaliser, OwnAxes, PoseMotion
+from gestlet_training.models.default.normaliser import Normaliser, OwnAxes
+from gestlet_training.models.default.pose_features import PoseMotion
 from gestlet_training.models.network import Network
 from gestlet_training.models.reference.planes import Planes
 from gestlet_training.models.table import MODELS

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from gestlet.skeletons import Skeleton
-from gestlet_training.models.default.pose_features import Normaliser, bone_matrix
+from gestlet_training.models.default.normaliser import Normaliser, bone_matrix
 from gestlet_training.models.network import Network, Reading, Readout
 
 MAX_FRAMES = 128

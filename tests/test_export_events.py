@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from gestlet_training.samples import long_stream
 from gestlet_training.streams.sampler import Sampler
 from gestlet_training.takes import load_material
 
@@ -19,6 +18,7 @@ from gestlet_export.bundling import export_bundle
 from gestlet_export.capture import capture
 from gestlet_export.choose import ExportError
 from gestlet_export.events import changed_events
+from gestlet_training.data.calibration import long_stream
 from gestlet_training.settings import Settings
 
 PEAKS = [0.95] * 10

@@ -5,8 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from gestlet_training.streams.sampler import Sampler
-from gestlet_training.takes import load_material
 
 import made
 from gestlet.data.dataset import list_dataset
@@ -18,7 +16,9 @@ from gestlet_export.bundling import export_bundle
 from gestlet_export.capture import capture
 from gestlet_export.choose import ExportError
 from gestlet_export.events import changed_events
+from gestlet_training.augment.sampler import Sampler
 from gestlet_training.data.calibration import long_stream
+from gestlet_training.data.data_set import load_data_set
 from gestlet_training.settings import Settings
 
 PEAKS = [0.95] * 10
@@ -111,10 +111,10 @@ def test_the_default_video_model_keeps_int8_and_its_stream_holds_events(video_tr
 
 
 def test_even_a_window_models_short_stream_holds_gestures(job, keypoint_data, monkeypatch):
-    material = load_material(list_dataset(keypoint_data)[:3], Settings(), Progress())
-    description = replace(job.description, input=material.spec, model="hyperframe")
+    data = load_data_set(list_dataset(keypoint_data)[:3], Settings(), Progress())
+    description = replace(job.description, input=data.spec, model="hyperframe")
     drawn, draw = [], Sampler.draw
     monkeypatch.setattr(Sampler, "draw", lambda *arguments: drawn.append(draw(*arguments)) or drawn[-1])
-    ticks = long_stream(material.takes, description, np.random.default_rng(0))
+    ticks = long_stream(data.takes, description, np.random.default_rng(0))
     whole = [stream for stream in drawn if stream.ticks.tobytes() in ticks.tobytes()]
     assert sum(span.label != "none" for stream in whole for span in stream.spans) >= 3

@@ -14,7 +14,7 @@ from gestlet.outputs.progress import Progress
 from gestlet.pixels import FrameFormat
 from gestlet.resize import resize
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.data.takes import load_material
+from gestlet_training.data.data_set import load_data_set
 from gestlet_training.models.default.hand_shape import HAND_WEIGHTS, HandShape
 from gestlet_training.plan.movement import keypoint_advice
 from gestlet_training.rendering.scripts import holding_script
@@ -34,7 +34,7 @@ def held(tmp_path_factory):
 
 
 def test_keypoints_are_advised_for_shapes_that_video_misses_and_not_for_movements(few_clips, held):
-    shapes, swipes = (load_material(list_dataset(data), Settings(), Progress()).takes for data in (held, few_clips))
+    shapes, swipes = (load_data_set(list_dataset(data), Settings(), Progress()).takes for data in (held, few_clips))
     assert "--input hands" in keypoint_advice(shapes, {"accuracy": 0.5})
     assert keypoint_advice(shapes, {"accuracy": 0.95}) is keypoint_advice(swipes, {"accuracy": 0.5}) is None
 

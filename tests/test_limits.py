@@ -22,7 +22,7 @@ from gestlet.inputs import KeypointInput
 from gestlet.outputs.progress import Progress
 from gestlet.skeletons import BODY, MEDIAPIPE_33
 from gestlet_training.data.cache_limit import cache_in_use, trim_cache
-from gestlet_training.data.takes import load_material
+from gestlet_training.data.data_set import load_data_set
 from gestlet_training.settings import Settings
 from stored.copies import STORED
 from support import COMMAND, TINY, refusal, trained_weights
@@ -53,18 +53,19 @@ def test_the_least_recently_used_entries_go_first_and_a_users_files_never(cache,
     monkeypatch.setenv("GESTLET_CACHE_GB", "0.000002")
     clips = [entry(cache / f"{digit * 32}.bin", hours) for digit, hours in zip("abc", (1, 3, 2), strict=True)]
     entry(clips[1].with_suffix(".json"), 3)
-    resume_file, mine = entry(cache_folder("training") / f"{'d' * 32}.pt", 4), entry(cache / "mine.bin", 9)
+    resume_file = entry(cache_folder("training") / f"{'d' * 32}.pt", 4)
+    mine = entry(cache / "mine.bin", 9)
     trim_cache()
     assert set(cache.iterdir()) == {clips[0], clips[2], mine} and not resume_file.exists()
 
 
 def test_what_a_running_training_reads_stays_until_it_ends(cache, few_clips):
     items = list_dataset(few_clips)
-    load_material(items[:3], Settings(), Progress())
+    load_data_set(items[:3], Settings(), Progress())
     for path in cache.iterdir():
         aged(path, 5)
     with cache_in_use():
-        takes = load_material(items[:2], Settings(), Progress()).takes
+        takes = load_data_set(items[:2], Settings(), Progress()).takes
         trim_cache()
         assert len(list(cache.glob("*.bin"))) == 2 and all(take.open().data.any() for take in takes)
 
@@ -105,22 +106,26 @@ def peak_bytes(work):
 
 @pytest.mark.parametrize(("layout", "joints"), [("mediapipe33", 33), ("kinect20", 20), ("body25", 25)])
 def test_a_keypoint_file_takes_about_twice_its_size(tmp_path, layout, joints):
-    np.save(path := tmp_path / "x.npy", np.ones((60_000, joints, 3), np.float32))
+    path = tmp_path / "x.npy"
+    np.save(path, np.ones((60_000, joints, 3), np.float32))
     item = Item(path=path, hints=FileHints(layout=layout, fps=30))
     reader = ClipReader(KeypointInput(skeleton=BODY, axes=3))
     assert peak_bytes(lambda: reader.read(item, trimmed=False)) < 2.7 * path.stat().st_size
 
 
 def test_padded_arrays_are_held_once_and_gaps_in_their_mask_are_left_out(tmp_path):
-    points, mask = np.random.default_rng(0).random((100, 400, 25, 3), np.float32), np.ones((100, 400), bool)
+    points = np.random.default_rng(0).random((100, 400, 25, 3), np.float32)
+    mask = np.ones((100, 400), bool)
     mask[0, :9] = mask[0, 20:30] = False
-    np.savez(path := tmp_path / "x.npz", points=points, mask=mask, labels=np.arange(100) % 2)
+    path = tmp_path / "x.npz"
+    np.savez(path, points=points, mask=mask, labels=np.arange(100) % 2)
     assert peak_bytes(lambda: list_dataset(path)) < 1.3 * points.nbytes
     assert np.array_equal(list_dataset(path)[0].keypoints(None).points, points[0, mask[0]])
 
 
 def test_a_million_empty_clips_or_joint_names_are_refused(tmp_path):
-    many, path = 1_000_000, tmp_path / "x.npz"
+    many = 1_000_000
+    path = tmp_path / "x.npz"
     np.savez(path, points=np.zeros((many, 0, 25, 3)), mask=np.zeros((many, 0)), labels=np.zeros(many, np.uint8))
     with pytest.raises(InputError, match="the limit is 200,000"):
         list_dataset(path)

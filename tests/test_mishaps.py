@@ -22,7 +22,7 @@ from gestlet.data.dataset import list_dataset
 from gestlet.outputs.progress import Progress
 from gestlet.outputs.video_file import save_new_clip
 from gestlet_export.leftovers import sweep
-from gestlet_training.data.takes import load_material
+from gestlet_training.data.data_set import load_data_set
 from gestlet_training.settings import Settings
 from support import COMMAND, contents, refusal, trained_weights
 
@@ -43,7 +43,7 @@ def test_a_full_disk_while_caching_leaves_nothing_half_written(few_clips, tmp_pa
     with room_for(200_000):
         assert "Free some space" in refusal("train", few_clips, "-o", tmp_path / "x.gestlet")
     assert contents(tmp_path) == {Path("cache/running/turn.lock"): b""}
-    assert len(load_material(list_dataset(few_clips), Settings(), Progress()).takes) == 6
+    assert len(load_data_set(list_dataset(few_clips), Settings(), Progress()).takes) == 6
 
 
 def test_a_full_disk_while_training_keeps_the_old_bundle(keypoint_bundle, keypoint_data, tmp_path):
@@ -56,7 +56,8 @@ def test_a_full_disk_while_training_keeps_the_old_bundle(keypoint_bundle, keypoi
 def test_a_full_disk_while_exporting_keeps_the_old_files(keypoint_bundle, tmp_path):
     from gestlet_training.checkpoint import Checkpoint
 
-    bundle, checkpoint = shutil.copytree(keypoint_bundle, tmp_path / "x.gestlet"), beside(keypoint_bundle, "checkpoint")
+    bundle = shutil.copytree(keypoint_bundle, tmp_path / "x.gestlet")
+    checkpoint = beside(keypoint_bundle, "checkpoint")
     with room_for(200_000):
         assert "Free some space" in refusal("export", checkpoint, "-o", bundle, "--precision", "float")
         with pytest.raises(OSError, match="too large"):
@@ -77,7 +78,8 @@ def test_a_full_disk_while_recording_keeps_the_earlier_takes(tmp_path):
 
 @pytest.mark.parametrize("dying_in", ["os.fsync", "pathlib.Path.replace"])
 def test_what_a_killed_writer_left_is_cleared_and_what_it_moved_is_put_back(tmp_path, dying_in):
-    (target := tmp_path / "my.v2.gestlet").mkdir()
+    target = tmp_path / "my.v2.gestlet"
+    target.mkdir()
     (target / "model").write_text("old")
     program = (
         "import os, pathlib, sys; from gestlet.outputs.atomic import staged\n"
@@ -91,8 +93,8 @@ def test_what_a_killed_writer_left_is_cleared_and_what_it_moved_is_put_back(tmp_
 
 def test_a_training_killed_outright_resumes_to_the_same_weights(keypoint_data, tmp_path):
     program = (
-        "import os, sys; from gestlet_training.fit import loop; from gestlet.cli.main import main\n"
-        "loop._SAVE_EVERY_S, real, calls = 0, os.fsync, []\n"
+        "import os, sys; from gestlet_training.fit import resuming; from gestlet.cli.main import main\n"
+        "resuming._SAVE_EVERY_S, real, calls = 0, os.fsync, []\n"
         "os.fsync = lambda file: calls.append(real(file)) or len(calls) < 3 or os.kill(os.getpid(), 9)\n"
         "main(sys.argv[1:])"
     )
@@ -110,7 +112,7 @@ def test_two_readers_fill_one_cache_at_once(few_clips, tmp_path, monkeypatch):
 
     def work():
         read.append(
-            [take.open().data.sum() for take in load_material(list_dataset(few_clips), Settings(), Progress()).takes]
+            [take.open().data.sum() for take in load_data_set(list_dataset(few_clips), Settings(), Progress()).takes]
         )
 
     threads = [threading.Thread(target=work) for _ in range(2)]

@@ -18,7 +18,7 @@ from gestlet_training.models.reference.hyperframes import TemporalAttention
 from gestlet_training.models.reference.inflation import Inflated
 from gestlet_training.models.reference.planes import Planes
 from gestlet_training.models.table import MODELS
-from gestlet_training.plan.timing import plan_for, span_s, timing_note
+from gestlet_training.plan.timing import blueprint_for, span_s, timing_note
 from gestlet_training.rendering import textures
 from gestlet_training.settings import from_values
 
@@ -28,7 +28,7 @@ TINY = {"backbone": "test_resnet", "size": 32}
 def planned(model, duration_s=2.0, **values):
     design = from_values(values).design_for(model)
     takes = [Take(item=None, digest="", open=None, duration_s=duration_s, spans=(Span("a", 0, duration_s),))]
-    return plan_for(model, design, takes, MODELS[model].video_input(design), 3)
+    return blueprint_for(model, design, takes, MODELS[model].video_input(design), 3)
 
 
 def built(model, **values):

@@ -10,9 +10,8 @@ import torch
 from safetensors.torch import load_file
 
 from gestlet import InputError
-from gestlet_training.fit import memory
-from gestlet_training.fit.loop import drawn_ahead
-from support import offline, trained_weights
+from gestlet_training.fit import loop, memory
+from support import TINY, offline, trained_weights
 
 
 def test_two_processes_on_loopback_learn_what_one_learns_in_two_passes(keypoint_data, tmp_path):
@@ -41,16 +40,25 @@ def test_the_probe_splits_an_update_that_does_not_fit_and_refuses_what_never_wou
     keypoint_data, tmp_path, monkeypatch
 ):
     probed = []
-    monkeypatch.setattr(memory, "probe", lambda *given, real=memory.probe: probed.append(real(*given)) or probed[-1])
-    monkeypatch.setattr(memory, "capacity", lambda _: probed[-1].total(9) / 0.7)
+    real_probe = memory.probe
+
+    def recording_probe(*arguments):
+        probed.append(real_probe(*arguments))
+        return probed[-1]
+
+    monkeypatch.setattr(memory, "probe", recording_probe)
+    monkeypatch.setattr(memory, "capacity", lambda _: probed[-1].total_bytes(9) / 0.7)
     squeezed = trained_weights(keypoint_data, tmp_path, epochs=1)
     in_two = trained_weights(keypoint_data, tmp_path, epochs=1, accumulation=2)
-    assert 1e5 < probed[0].per_pair < 1e7 and all(torch.equal(squeezed[name], in_two[name]) for name in in_two)
+    assert 1e5 < probed[0].bytes_per_pair < 1e7 and all(torch.equal(squeezed[name], in_two[name]) for name in in_two)
     monkeypatch.setattr(memory, "capacity", lambda _: 1000)
     with pytest.raises(InputError, match="smaller size or backbone"):
         trained_weights(keypoint_data, tmp_path, epochs=1)
 
 
-@pytest.mark.parametrize("threads", [0, 3])
-def test_batches_drawn_ahead_come_in_order(threads):
-    assert list(drawn_ahead(pow, ((base, 2) for base in range(9)), threads)) == [base**2 for base in range(9)]
+def test_workers_draw_the_batches_that_the_loop_itself_would(few_clips, tmp_path, monkeypatch):
+    settings = {"model": "hyperframe", "epochs": 4, "batch": 4, "accumulation": 2} | TINY
+    alone = trained_weights(few_clips, tmp_path, **settings)
+    monkeypatch.setattr(loop, "worker_count", lambda _: 2)
+    with_workers = trained_weights(few_clips, tmp_path, **settings)
+    assert all(torch.equal(with_workers[name], alone[name]) for name in alone)

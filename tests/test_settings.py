@@ -1,11 +1,13 @@
 from pathlib import Path
 
 import pytest
+import torch
 
 from gestlet import InputError
+from gestlet_training.augment.settings import Augmentation
 from gestlet_training.settings import from_values
 from gestlet_training.settings_file import read_assignment, read_settings, settings_text
-from support import refusal
+from support import refusal, trained_weights
 
 TEXT = 'model = "hyperframe"\nsize = 128\ninterval_s = 0.25\nattention = true\nstart_from = "old.checkpoint"\n'
 
@@ -32,6 +34,8 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text):
         ("freeze = 1", "Give true or false"),
         ("model = 3", "Give text in quotes"),
         ("start_from = 3", "Give one of: imagenet, scratch, or a path"),
+        ("blur_chance = 1.5", "blur_chance is a probability"),
+        ("blur_chanse = 0", "Did you mean blur_chance?"),
         ("windows = 2", "one of: 1, 3, 5"),
         ("windows = true", "one of: 1, 3, 5"),
         ('switches = ["wings"]', "a list, each one of: motion"),
@@ -81,6 +85,8 @@ def test_a_preset_picks_the_hyperframe_and_gives_way_to_single_settings():
     ("options", "message"),
     [
         (["--set", "size=96"], "hyperframe-sequence has no setting size"),
+        (["--set", "blur_chance=-1"], "from 0 to 1"),
+        (["--set", "blur_chance=often"], "Give a number"),
         (["--set", "size"], "KEY=VALUE"),
         (["--model", "hyperframe", "--set", "size=9000"], "between 32 and 512"),
         (["--model", "hyperframe", "--set", "frames=1"], "at least 2 frames"),
@@ -93,3 +99,13 @@ def test_a_preset_picks_the_hyperframe_and_gives_way_to_single_settings():
 )
 def test_a_setting_that_does_not_fit_is_refused(few_clips, tmp_path, options, message):
     assert message in refusal("train", few_clips, "-o", tmp_path / "x.gestlet", *options)
+
+
+def test_a_chance_of_augmentation_changes_what_is_learned(keypoint_data, tmp_path):
+    def classifier(**settings):
+        return trained_weights(keypoint_data, tmp_path, epochs=1, **settings)["readout.linear.weight"]
+
+    name, value = read_assignment("jitter_chance=0")
+    usual = classifier()
+    assert torch.equal(classifier(jitter_chance=Augmentation().jitter_chance), usual)
+    assert not torch.equal(classifier(**{name: value}), usual)

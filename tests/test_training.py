@@ -1,4 +1,6 @@
+import html
 import itertools
+import json
 import shutil
 from pathlib import Path
 
@@ -14,9 +16,10 @@ from gestlet.inputs import VideoInput
 from gestlet.outputs.progress import Progress
 from gestlet_training import train as training
 from gestlet_training.data import cache as frame_cache
-from gestlet_training.data.splits import split_takes
-from gestlet_training.data.takes import Take, load_material
-from gestlet_training.fit import loop as fitting
+from gestlet_training.data.data_set import load_data_set
+from gestlet_training.data.takes import Take
+from gestlet_training.fit import resuming
+from gestlet_training.plan.holding_out import split_takes
 from gestlet_training.plan.timing import choose_timing
 from gestlet_training.settings import Settings
 from support import contents, fired, gestlet, gestlet_json, gestlet_lines, refusal, trained_weights
@@ -33,18 +36,19 @@ def test_a_video_model_names_clips_of_new_scenes(video_training, tmp_path):
 
 
 def test_clips_are_decoded_once(video_data, monkeypatch):
-    load_material(list_dataset(video_data), Settings(), Progress())
+    load_data_set(list_dataset(video_data), Settings(), Progress())
     monkeypatch.setattr(frame_cache.CachingReader, "observe_video", lambda *_, **__: pytest.fail("decoded again"))
-    assert len(load_material(list_dataset(video_data), Settings(), Progress()).takes) == 24
+    assert len(load_data_set(list_dataset(video_data), Settings(), Progress()).takes) == 24
 
 
 def test_copies_and_stills_are_named_and_left_out(keypoint_data, tmp_path):
-    data, notes = shutil.copytree(keypoint_data, tmp_path / "data"), []
+    data = shutil.copytree(keypoint_data, tmp_path / "data")
+    notes = []
     shutil.copy(data / "left/p0_0.npz", data / "left/p4_9.npz")
     made.save_keypoints(data / "left/p1_9.npz", made.skeletons(made.script(["left"]))[:1])
     progress = Progress()
     progress.note = notes.append
-    assert len(load_material(list_dataset(data), Settings(), progress).takes) == 45
+    assert len(load_data_set(list_dataset(data), Settings(), progress).takes) == 45
     assert "p1_9.npz: it is shorter" in notes[0] and "p4_9.npz: it is a copy of" in notes[1]
 
 
@@ -107,8 +111,10 @@ def test_the_path_is_favoured_where_a_flat_body_travels(tmp_path, drop, favoured
         stream = made.skeletons(made.script([label], seed, rest_s=0.2), seed)
         flat = [(points[:, :2] + np.float32([0, drop * time_s]), time_s) for points, time_s in stream]
         made.save_keypoints(tmp_path / "data" / label / f"p{seed}_1.npz", flat)
-    gains = trained_weights(tmp_path / "data", tmp_path, epochs=1)["embed.norm.weight"]
+    notes = []
+    gains = trained_weights(tmp_path / "data", tmp_path, notes, epochs=1)["embed.norm.weight"]
     assert (gains.max() > 4 * gains.min()) == favoured
+    assert any("The whole body travels" in note for note in notes) == favoured
 
 
 class Interrupting(Progress):
@@ -119,7 +125,7 @@ class Interrupting(Progress):
 
 
 def test_training_repeats_with_its_seed_and_resumes_where_it_stopped(keypoint_data, tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "_SAVE_EVERY_S", 0)
+    monkeypatch.setattr(resuming, "_SAVE_EVERY_S", 0)
     monkeypatch.setattr(training, "export_bundle", lambda *_, **__: [])
 
     def weights(name, seed):
@@ -135,7 +141,8 @@ def test_training_repeats_with_its_seed_and_resumes_where_it_stopped(keypoint_da
 
 
 def test_recordings_train_as_easily_as_clips(tmp_path):
-    rows, order = ["file;label;start_s;end_s"], ["left", "circle", "right", "circle", "left", "right"]
+    rows = ["file;label;start_s;end_s"]
+    order = ["left", "circle", "right", "circle", "left", "right"]
     for person in range(5):
         plan = made.script(order[person:] + order[:person], person)
         made.save_keypoints(tmp_path / f"data/p{person}_1.npz", made.skeletons(plan, person))
@@ -181,3 +188,17 @@ def test_the_users_own_folder_is_never_replaced(keypoint_data):
 )
 def test_a_wrong_option_names_the_right_ones(keypoint_data, tmp_path, options, message):
     assert message in refusal("train", keypoint_data, "-o", tmp_path / "x.gestlet", *options)
+
+
+def test_the_terminal_the_json_and_the_report_give_the_same_decisions(few_clips, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "export_bundle", lambda *_, **__: [])
+    done = gestlet("train", few_clips, "-o", tmp_path / "x.gestlet", "--epochs", 1, "--json")
+    decisions = {row["topic"]: row["sentence"] for row in json.loads(done.stdout)["decisions"]}
+    assert list(decisions) == ["Input", "Spans", "Timing", "Hand shape", "Held out", "Schedule"]
+    assert "6 files, 2 gestures" in decisions["Input"]
+    assert "--set shapes=true" in decisions["Hand shape"]
+    assert "the people or scenes p" in decisions["Held out"]
+    report = html.unescape((tmp_path / "x.report.html").read_text(encoding="utf-8"))
+    for topic, sentence in decisions.items():
+        assert f"{topic}: {sentence}" in done.stderr
+        assert sentence in report

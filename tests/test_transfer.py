@@ -16,8 +16,8 @@ from gestlet.data.spans import Span
 from gestlet.outputs.progress import Progress
 from gestlet.skeletons import HAND
 from gestlet_training import tune as tuning
+from gestlet_training.data.data_set import load_data_set
 from gestlet_training.data.soft_labels import with_soft_labels
-from gestlet_training.data.takes import load_material
 from gestlet_training.fit.targets import Stream, collate, stream_loss
 from gestlet_training.models.network import Reading
 from gestlet_training.settings import Settings
@@ -28,7 +28,8 @@ from support import gestlet_json, refusal, trained_weights
 
 @pytest.mark.parametrize("freeze", [True, False])
 def test_only_the_classifier_learns_on_frozen_features(keypoint_bundle, keypoint_data, tmp_path, freeze):
-    data, earlier = shutil.copytree(keypoint_data, tmp_path / "data"), beside(keypoint_bundle, "checkpoint")
+    data = shutil.copytree(keypoint_data, tmp_path / "data")
+    earlier = beside(keypoint_bundle, "checkpoint")
     shutil.rmtree(data / "circle")
     before = load_file(earlier / "weights.safetensors")
     after = trained_weights(data, tmp_path, start_from=earlier, freeze=freeze, epochs=4)
@@ -46,10 +47,12 @@ def test_a_checkpoint_that_does_not_fit_is_named(keypoint_bundle, keypoint_data,
 
 
 def test_a_teacher_gives_soft_labels_that_the_loss_follows(few_clips):
-    labels, takes = ("none", "left", "right"), load_material(list_dataset(few_clips), Settings(), Progress()).takes
+    labels = ("none", "left", "right")
+    takes = load_data_set(list_dataset(few_clips), Settings(), Progress()).takes
     take = with_soft_labels(Recognizer.load("starter"), takes[:1], labels, Progress())[0]
     assert take.soft_labels["left"].sum() == pytest.approx(1) and 0.5 < take.soft_labels["left"][1] < 1
-    soft, timing = np.array([0.1, 0.6, 0.3]), Timing(interval_s=0.1, frames=1, hop=1, window=4, typical_s=1)
+    soft = np.array([0.1, 0.6, 0.3])
+    timing = Timing(interval_s=0.1, frames=1, hop=1, window=4, typical_s=1)
     stream = Stream(np.zeros((9, 1), np.float32), np.arange(9) / 10, [Span("left", 0, 0.8)], soft_labels={"left": soft})
     outputs = torch.zeros(9, 8)
     outputs[:, 3:6] = torch.tensor(soft).log()

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, get_args, get_type_hints
 from pydantic import Field
 
 from gestlet.errors import InputError
+from gestlet_training.augment.settings import DEFAULT_AUGMENTATION, Augmentation
 from gestlet_training.models.design import PRESETS, Design
 from gestlet_training.models.table import (
     DEFAULT_KEYPOINT_MODEL,
@@ -53,6 +54,7 @@ class Settings:
     """Of the bundle's ONNX file."""
     design: Mapping[str, Any] = field(default_factory=dict)
     """The fields of `Design` that differ from the model's own."""
+    augmentation: Augmentation = DEFAULT_AUGMENTATION
 
     def __post_init__(self) -> None:
         for name in _GENERAL_KEYS:
@@ -108,9 +110,10 @@ class Settings:
 
 # Users give all settings in one flat table. These map each key to its type.
 _GENERAL_KEYS = get_type_hints(Settings, include_extras=True)
-del _GENERAL_KEYS["design"]
+del _GENERAL_KEYS["design"], _GENERAL_KEYS["augmentation"]
 _DESIGN_KEYS = get_type_hints(Design)
-KEYS = _GENERAL_KEYS | _DESIGN_KEYS
+_AUGMENTATION_KEYS = get_type_hints(Augmentation)
+KEYS = _GENERAL_KEYS | _DESIGN_KEYS | _AUGMENTATION_KEYS
 
 
 def from_values(values: Mapping[str, Any]) -> Settings:
@@ -120,7 +123,11 @@ def from_values(values: Mapping[str, Any]) -> Settings:
     def among(keys: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in values.items() if name in keys}
 
-    return Settings(**among(_GENERAL_KEYS), design=among(_DESIGN_KEYS))
+    return Settings(
+        **among(_GENERAL_KEYS),
+        design=among(_DESIGN_KEYS),
+        augmentation=Augmentation(**among(_AUGMENTATION_KEYS)),
+    )
 
 
 def _checked_value(name: str, value: Any) -> Any:

@@ -12,64 +12,78 @@ from gestlet.manifest import Description
 from gestlet_training.augment.sampler import Sampler
 from gestlet_training.augment.windows import WindowSampler
 from gestlet_training.data.splits import Split
-from gestlet_training.data.takes import Take
+from gestlet_training.data.takes import Take, excerpt
 from gestlet_training.models.table import MODELS
 
-_MIN_CLIPS, _MAX_CLIPS = 4, 40
-_MAX_CLIP_S = 20
+# More of any of these would make export's measurements steadier, but export slower and the
+# checkpoint larger.
+_CALIBRATION_WINDOWS = 16
+_CALIBRATION_STEPS = 250
+_LONG_STREAM_TICKS = 1000
+_COSTLY_STREAM_STEPS = 32  # in place of those ticks, for a model whose steps are not cheap
+_MAX_CLIPS = 40
+
+_MIN_CLIPS = 4  # fewer unseen clips would show less than clips that were trained on
+_MAX_NONE_CLIP_S = 20  # a `none` clip may be of any length
+_CLIP_MARGIN_S = 0.3  # of rest around a gesture, as a user's clip would have
 _MIN_GESTURES = 3  # in the long stream, so that export has events to compare
 _MAX_DRAWS = 200  # takes that hold no gesture would otherwise be drawn from for ever
 
 
 def calibration_streams(takes: Sequence[Take], description: Description, rng: Generator) -> list[Array]:
-    if description.reads_windows:
-        sampler = WindowSampler(takes, description, description.timing.frames, 1)
-        return [sampler.draw(rng).ticks for _ in range(16)]
-    return _drawn_ticks(takes, description, rng, 250 * description.timing.hop)
-
-
-def long_stream(takes: Sequence[Take], description: Description, rng: Generator) -> Array:
-    """Gestures and movement to ignore. The models other than the defaults take far longer over a step, so theirs is
-    shorter."""
+    """Streams of ticks that show the range of what the model will meet."""
     timing = description.timing
-    count = 1000 if MODELS[description.model].has_cheap_steps else timing.frames + 32 * timing.hop
-    sampler, parts, gestures = Sampler(takes, description.input, timing), list[Array](), 0
-    for _ in range(_MAX_DRAWS):
-        stream = sampler.draw(rng)
-        drawn_gestures = sum(span.label != NONE for span in stream.spans)
-        if drawn_gestures or sum(map(len, parts)) < count:
-            parts.append(stream.ticks)
-            gestures += drawn_gestures
-        if gestures >= _MIN_GESTURES and sum(map(len, parts)) >= count:
-            break
-    return np.concatenate(parts)
-
-
-def _drawn_ticks(takes: Sequence[Take], description: Description, rng: Generator, count: int) -> list[Array]:
-    """Streams that add up to at least `count` ticks."""
-    sampler, streams = Sampler(takes, description.input, description.timing), list[Array]()
-    while sum(map(len, streams)) < count:
+    if description.reads_windows:
+        windows = WindowSampler(takes, description, frames=timing.frames, stride=1)
+        return [windows.draw(rng).ticks for _ in range(_CALIBRATION_WINDOWS)]
+    sampler = Sampler(takes, description.input, timing)
+    streams: list[Array] = []
+    while _tick_count(streams) < _CALIBRATION_STEPS * timing.hop:
         streams.append(sampler.draw(rng).ticks)
     return streams
 
 
+def long_stream(takes: Sequence[Take], description: Description, rng: Generator) -> Array:
+    """The ticks of some gestures, and of movement to ignore."""
+    timing = description.timing
+    if MODELS[description.model].has_cheap_steps:
+        wanted_ticks = _LONG_STREAM_TICKS
+    else:
+        wanted_ticks = timing.frames + _COSTLY_STREAM_STEPS * timing.hop
+    sampler = Sampler(takes, description.input, timing)
+    parts: list[Array] = []
+    gestures = 0
+    for _ in range(_MAX_DRAWS):
+        stream = sampler.draw(rng)
+        drawn_gestures = sum(span.label != NONE for span in stream.spans)
+        if drawn_gestures or _tick_count(parts) < wanted_ticks:
+            parts.append(stream.ticks)
+            gestures += drawn_gestures
+        if gestures >= _MIN_GESTURES and _tick_count(parts) >= wanted_ticks:
+            break
+    return np.concatenate(parts)
+
+
+def _tick_count(streams: Sequence[Array]) -> int:
+    return sum(len(ticks) for ticks in streams)
+
+
 def verification_clips(split: Split, rng: Generator) -> tuple[list[tuple[str, Clip]], bool]:
     """Labelled clips, and whether the model has seen none of them. A small data set cannot spare any."""
-    unseen = _clips(split.reserved, rng)
-    return (unseen, True) if len(unseen) >= _MIN_CLIPS else (_clips(split.held_out or split.fitted, rng), False)
+    unseen = _labelled_clips(split.reserved, rng)
+    if len(unseen) >= _MIN_CLIPS:
+        return unseen, True
+    return _labelled_clips(split.held_out or split.fitted, rng), False
 
 
-def _clips(takes: Sequence[Take], rng: Generator) -> list[tuple[str, Clip]]:
-    spans = [(take, span) for take in takes for span in take.spans]
+def _labelled_clips(takes: Sequence[Take], rng: Generator) -> list[tuple[str, Clip]]:
+    examples = [(take, span) for take in takes for span in take.spans]
     clips = []
-    for take, span in (spans[index] for index in rng.permutation(len(spans))[:_MAX_CLIPS]):
-        clip = take.open()
-        end_s = min(span.end_s, span.start_s + _MAX_CLIP_S) if span.label == NONE else span.end_s
-        first, last = clip.nearest(np.array([span.start_s - 0.3, end_s + 0.3]))
-        clips.append(
-            (
-                span.label,
-                Clip(clip.times_s[first : last + 1] - clip.times_s[first], np.array(clip.data[first : last + 1])),
-            )
-        )
+    for index in rng.permutation(len(examples))[:_MAX_CLIPS]:
+        take, span = examples[index]
+        end_s = span.end_s
+        if span.label == NONE:
+            end_s = min(end_s, span.start_s + _MAX_NONE_CLIP_S)
+        clip = excerpt(take.open(), span.start_s - _CLIP_MARGIN_S, end_s + _CLIP_MARGIN_S)
+        clips.append((span.label, clip))
     return clips

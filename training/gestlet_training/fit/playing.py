@@ -1,36 +1,52 @@
 """Runs a network on finished streams, all steps at once."""
 
-import contextlib
-
 import torch
+from torch import Tensor
 
 from gestlet.arrays import Array
-from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
 from gestlet.sources.flow import with_flow
 from gestlet.stepper import Play, Step, step_inputs
+from gestlet_training.fit.process import new_tensors_on
 from gestlet_training.models.network import Network, probabilities
 
-_CHUNK = 512
-_CONTEXT = 160  # steps; more than any model remembers
+# A long stream goes through in pieces, so that memory stays bounded.
 _FRAMES_AT_ONCE = 256
+_STEPS_AT_ONCE = 512
+_CONTEXT_STEPS = 160  # read again before each piece; more than any model remembers
 
 
 def player(network: Network, description: Description) -> Play:
     """Gives the scores that the exported graph gives step by step. `network` must be in evaluation mode."""
-    spec, timing, device = description.input, description.timing, next(network.parameters()).device
-    count = max(_FRAMES_AT_ONCE // timing.frames, 1)
+    timing = description.timing
+    device = next(network.parameters()).device
 
     @torch.no_grad()
     def play(ticks: Array) -> list[Step]:
-        inputs = step_inputs(with_flow(ticks) if isinstance(spec, VideoInput) and spec.flow else ticks, timing)
-        batches = (torch.from_numpy(inputs[at : at + count].copy()).to(device) for at in range(0, len(inputs), count))
-        with contextlib.nullcontext() if device.type == "cpu" else device:
-            codes, parts = torch.cat(list(map(network.encode, batches))), []
-            for at in range(0, len(codes), _CHUNK):
-                chunk = codes[max(at - _CONTEXT, 0) : at + _CHUNK]
-                parts.append(network.read(chunk, [len(chunk)]).outputs[min(at, _CONTEXT) :])
-        columns = probabilities(torch.cat(parts).cpu(), timing.step_s)
-        return [Step(*row) for row in zip(*(column.numpy() for column in columns), strict=True)]
+        if description.input.flow:
+            ticks = with_flow(ticks)
+        with new_tensors_on(device):
+            codes = _encode(network, step_inputs(ticks, timing), timing.frames, device)
+            outputs = _read(network, codes)
+        columns = [column.numpy() for column in probabilities(outputs.cpu(), timing.step_s)]
+        return [Step(*row) for row in zip(*columns, strict=True)]
 
     return play
+
+
+def _encode(network: Network, inputs: Array, frames_per_step: int, device: torch.device) -> Tensor:
+    count = max(_FRAMES_AT_ONCE // frames_per_step, 1)
+    codes = []
+    for first in range(0, len(inputs), count):
+        piece = torch.from_numpy(inputs[first : first + count].copy())
+        codes.append(network.encode(piece.to(device)))
+    return torch.cat(codes)
+
+
+def _read(network: Network, codes: Tensor) -> Tensor:
+    outputs = []
+    for first in range(0, len(codes), _STEPS_AT_ONCE):
+        context = min(first, _CONTEXT_STEPS)
+        piece = codes[first - context : first + _STEPS_AT_ONCE]
+        outputs.append(network.read(piece, [len(piece)]).outputs[context:])
+    return torch.cat(outputs)

@@ -1,1 +1,1 @@
-"""Every guess that training makes about a user's data."""
+"""Every guess that training makes about a user's data. `planner.make_plan` returns them as one record."""

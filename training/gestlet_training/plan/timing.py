@@ -1,81 +1,131 @@
-"""A model's plan, from how long the gestures last and how they move."""
+"""Fits a model's view of time, and so its blueprint, to the user's gestures."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from gestlet.clock import MAX_GAP_S, Timing
-from gestlet.data.spans import NONE
-from gestlet.inputs import TRACKING_INTERVAL_S, Input, KeypointInput, VideoInput
+from gestlet.inputs import Input
 from gestlet_training.data.takes import Take
+from gestlet_training.kinds import kind_of
 from gestlet_training.models.blueprint import Blueprint
-from gestlet_training.models.default.causal import MAX_WINDOW
 from gestlet_training.models.design import MAX_WINDOW_FRAMES, Design
-from gestlet_training.models.table import MODELS
+from gestlet_training.models.table import MAX_CAUSAL_WINDOW, MODELS
 from gestlet_training.plan.movement import move_alike
+from gestlet_training.plan.pace import CAMERA_FPS, gesture_durations
 
-COVERING = 0.7
-"""A window that spans less than this share of a typical gesture cannot show it."""
+_COVERING_SHARE = 0.7  # a window that spans less of a typical gesture cannot show it
 
-_STEP_S = 0.33
+# A model remembers a long gesture that is done a fifth more slowly, and half a second around it.
+_SLOWER = 1.2
+_MARGIN_S = 0.5
+_MIN_WINDOW_STEPS = 16  # even for the quickest gestures, whose surroundings matter too
 
-
-def choose_timing(takes: Sequence[Take], spec: Input, max_window: int = MAX_WINDOW) -> Timing:
-    """About nine hyperframes to a typical gesture, and a window that covers the long ones."""
-    durations_s = [span.duration_s for take in takes for span in take.spans if span.label != NONE]
-    short_s, typical_s, long_s = np.quantile(durations_s, [0.25, 0.5, 0.95]).clip(0.1).tolist()
-    if isinstance(spec, KeypointInput):
-        rate = 20 if short_s < 0.6 else 15 if short_s < 1.2 else 10
-        frames, hop, interval_s = 1, 1, TRACKING_INTERVAL_S if spec.tracking else 1 / rate
-    else:
-        frames, hop, interval_s = 4, 3, min(max(round(30 * typical_s / 27), 2), 4) / 30
-    window = min(max(math.ceil((1.2 * long_s + 0.5) / (interval_s * hop)), 16), max_window)
-    return Timing(interval_s=interval_s, frames=frames, hop=hop, window=window, typical_s=round(typical_s, 3))
+# Each step of a window model runs a whole network. Longer steps save CPU, and delay events.
+_MIN_WINDOW_STEP_S = 0.33
+_WINDOW_STEPS_PER_GESTURE = 8
+_STEP_TOLERANCE = 0.2  # frames that lie a little over one step apart need no tick between them
+_FRAMES_TO_REACH_THE_ENDS = 8  # fewer are kept off a gesture's very ends, which show only rest
+_MAX_TICKS = 4 * MAX_WINDOW_FRAMES  # in one step, all of which the host must keep
 
 
-def plan_for(model: str, design: Design, takes: Sequence[Take], spec: Input, classes: int) -> Blueprint:
-    timing = choose_timing(takes, spec, MODELS[model].max_window)
-    if MODELS[model].reads == "hyperframes" and design.shapes is None:
-        design = replace(design, shapes=move_alike(takes))
-    plan = Blueprint(spec=spec, timing=timing, classes=classes, design=design)
-    if MODELS[model].reads == "frames":
-        interval_s = design.interval_s or MODELS[model].defaults.interval_s
-        window = math.ceil(timing.window * timing.step_s / interval_s)
-        return replace(plan, timing=replace(timing, interval_s=interval_s, frames=1, hop=1, window=window))
-    return _window_plan(plan, MODELS[model].fewest_frames) if MODELS[model].reads == "window" else plan
-
-
-def _window_plan(plan: Blueprint, fewest_frames: int) -> Blueprint:
-    design, typical_s = plan.design, plan.timing.typical_s
-    frames = design.frames or min(max(round(typical_s / design.interval_s) + 1, fewest_frames), MAX_WINDOW_FRAMES)
-    # Two or three frames at a gesture's very ends would show only rest.
-    apart_s = design.interval_s or max(typical_s / (frames if frames < 8 else frames - 1), 1 / 30)
-    step_s = min(max(_STEP_S, typical_s / 8), MAX_GAP_S / 2)
-    has_flow = isinstance(plan.spec, VideoInput) and plan.spec.flow  # which is taken between ticks
-    stride = 1 if has_flow else math.ceil(apart_s / step_s - 0.2) or 1
-    interval_s, reach = min(apart_s / stride, MAX_GAP_S), (frames - 1) * stride + 1
-    spare = min(typical_s / interval_s, 4 * MAX_WINDOW_FRAMES - 1) - reach
-    ticks = reach + (design.windows - 1) * max(int(spare / design.windows), 1)
-    hop = min(max(round(step_s / interval_s), 1), ticks)
-    window = math.ceil(plan.timing.window * plan.timing.step_s / (interval_s * hop))
-    timing = Timing(interval_s=interval_s, frames=ticks, hop=hop, window=window, typical_s=typical_s)
-    return replace(plan, design=replace(design, frames=frames), timing=timing, stride=stride)
-
-
-def span_s(plan: Blueprint) -> float:
-    """The time from the first frame of one window to its last."""
-    return (plan.design.frames - 1) * plan.stride * plan.timing.interval_s
-
-
-def timing_note(model: str, plan: Blueprint) -> str:
-    timing, windowed = plan.timing, MODELS[model].reads == "window"
-    memory_s = span_s(plan) if windowed else timing.window * timing.step_s
-    short = windowed and 0 < memory_s < COVERING * timing.typical_s
-    return (
-        f"A gesture typically lasts {timing.typical_s:.1f} s. The model ({model}) reads a frame every "
-        f"{timing.interval_s * plan.stride * 1e3:.0f} ms and attends to the last {memory_s:.1f} s."
-        + " That does not cover a gesture: with --set interval_s=0, it will." * short
-        + " It also reads the shape of the hand." * bool(plan.design.shapes)
+def choose_timing(takes: Sequence[Take], spec: Input, max_window: int = MAX_CAUSAL_WINDOW) -> Timing:
+    """The timing of a model that reads a stream step by step."""
+    durations = gesture_durations(takes)
+    pace = kind_of(spec).pace(spec, durations)
+    memory_s = _SLOWER * durations.long_s + _MARGIN_S
+    window = math.ceil(memory_s / (pace.interval_s * pace.hop))
+    return Timing(
+        interval_s=pace.interval_s,
+        frames=pace.frames,
+        hop=pace.hop,
+        window=min(max(window, _MIN_WINDOW_STEPS), max_window),
+        typical_s=round(durations.typical_s, 3),
     )
+
+
+def blueprint_for(model: str, design: Design, takes: Sequence[Take], spec: Input, classes: int) -> Blueprint:
+    """Fill in all that `design` leaves to the data."""
+    entry = MODELS[model]
+    timing = choose_timing(takes, spec, entry.max_window)
+    if "shapes" in entry.choices and design.shapes is None:
+        design = replace(design, shapes=move_alike(takes))
+    blueprint = Blueprint(spec=spec, timing=timing, classes=classes, design=design)
+    if entry.reads == "frames":
+        return _for_single_frames(blueprint, design.interval_s or entry.defaults.interval_s)
+    if entry.reads == "window":
+        return _for_windows(blueprint, entry.fewest_frames)
+    return blueprint
+
+
+def _steps_for_same_memory(timing: Timing, step_s: float) -> int:
+    return math.ceil(timing.window * timing.step_s / step_s)
+
+
+def _for_single_frames(blueprint: Blueprint, interval_s: float) -> Blueprint:
+    window = _steps_for_same_memory(blueprint.timing, interval_s)
+    timing = replace(blueprint.timing, interval_s=interval_s, frames=1, hop=1, window=window)
+    return replace(blueprint, timing=timing)
+
+
+def _for_windows(blueprint: Blueprint, fewest_frames: int) -> Blueprint:
+    """A window has `frames` frames, `stride` ticks apart. One step holds the ticks of all windows."""
+    design = blueprint.design
+    typical_s = blueprint.timing.typical_s
+    frames = _window_frames(design, typical_s, fewest_frames)
+    frames_apart_s = design.interval_s or _covering_interval_s(frames, typical_s)
+
+    step_s = max(_MIN_WINDOW_STEP_S, typical_s / _WINDOW_STEPS_PER_GESTURE)
+    step_s = min(step_s, MAX_GAP_S / 2)
+    # Ticks between a window's frames let it answer more often. Flow is taken from one tick to the
+    # next, so it allows none.
+    stride = 1
+    if not blueprint.spec.flow:
+        stride = max(math.ceil(frames_apart_s / step_s - _STEP_TOLERANCE), 1)
+    interval_s = min(frames_apart_s / stride, MAX_GAP_S)
+
+    ticks_per_window = (frames - 1) * stride + 1
+    spare_ticks = min(typical_s / interval_s, _MAX_TICKS - 1) - ticks_per_window
+    ticks_between_windows = max(int(spare_ticks / design.windows), 1)
+    ticks = ticks_per_window + (design.windows - 1) * ticks_between_windows
+
+    hop = min(max(round(step_s / interval_s), 1), ticks)
+    window = _steps_for_same_memory(blueprint.timing, interval_s * hop)
+    timing = Timing(interval_s=interval_s, frames=ticks, hop=hop, window=window, typical_s=typical_s)
+    return replace(blueprint, design=replace(design, frames=frames), timing=timing, stride=stride)
+
+
+def _window_frames(design: Design, typical_s: float, fewest_frames: int) -> int:
+    if design.frames:
+        return design.frames
+    covering = round(typical_s / design.interval_s) + 1
+    return min(max(covering, fewest_frames), MAX_WINDOW_FRAMES)
+
+
+def _covering_interval_s(frames: int, typical_s: float) -> float:
+    gaps = frames - 1 if frames >= _FRAMES_TO_REACH_THE_ENDS else frames
+    return max(typical_s / gaps, 1 / CAMERA_FPS)
+
+
+def span_s(blueprint: Blueprint) -> float:
+    """The time from the first frame of one window to its last."""
+    return (blueprint.design.frames - 1) * blueprint.stride * blueprint.timing.interval_s
+
+
+def covers_a_gesture(blueprint: Blueprint) -> bool:
+    """Whether one window of a window model spans enough of a typical gesture."""
+    return span_s(blueprint) >= _COVERING_SHARE * blueprint.timing.typical_s
+
+
+def timing_note(model: str, blueprint: Blueprint) -> str:
+    timing = blueprint.timing
+    reads_windows = MODELS[model].reads == "window"
+    memory_s = span_s(blueprint) if reads_windows else timing.window * timing.step_s
+    frames_apart_ms = timing.interval_s * blueprint.stride * 1000
+    note = (
+        f"A gesture typically lasts {timing.typical_s:.1f} s. The model ({model}) reads a frame "
+        f"every {frames_apart_ms:.0f} ms and attends to the last {memory_s:.1f} s."
+    )
+    if reads_windows and blueprint.design.frames > 1 and not covers_a_gesture(blueprint):
+        note += " That does not cover a gesture: with --set interval_s=0, it will."
+    return note

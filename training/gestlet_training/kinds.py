@@ -1,0 +1,110 @@
+"""What training does differently for video and for keypoints.
+
+What the runtime needs too is in `gestlet.inputs`. Augmentation has its own classes of views.
+"""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import closing
+
+import numpy as np
+
+from gestlet.clips import Clip
+from gestlet.data.items import Item
+from gestlet.inputs import Input, KeypointInput, VideoInput
+from gestlet.resize import fitted
+from gestlet_training.augment.sampler import Sampler
+from gestlet_training.data.cache import CachingReader
+from gestlet_training.data.takes import Take
+from gestlet_training.fit.statistics import measure_pictures, measure_poses
+from gestlet_training.models.design import Design
+from gestlet_training.models.network import Network
+from gestlet_training.plan.pace import Durations, Pace, keypoint_pace, video_pace
+
+
+class InputKind(ABC):
+    has_pictures: bool
+    allows_mixed_precision: bool
+    """Whether the encoder may compute in bfloat16."""
+    threshold_pull: float
+    """How strongly the choice of a threshold is drawn towards the usual one."""
+
+    @abstractmethod
+    def opener(self, item: Item, clip: Clip, reader: CachingReader) -> Callable[[], Clip]:
+        """A take's `open`, for a `clip` that `reader` has just read."""
+
+    @abstractmethod
+    def picture_size(self, item: Item, clip: Clip) -> tuple[int, int] | None:
+        """A take's `picture`."""
+
+    @abstractmethod
+    def shows_nobody(self, take: Take) -> bool:
+        """Whether the take is known to be empty."""
+
+    @abstractmethod
+    def pace(self, spec: Input, durations: Durations) -> Pace:
+        """How often a model reads, for gestures that last this long."""
+
+    @abstractmethod
+    def measure(self, network: Network, design: Design, takes: Sequence[Take], sampler: Sampler) -> None:
+        """Fit the input normalisation of a new network to the data."""
+
+
+class _Video(InputKind):
+    has_pictures = True
+    allows_mixed_precision = True
+    # It is left free to go high, since it meets far more to ignore than the held-out clips show.
+    threshold_pull = 0.0
+
+    def opener(self, item: Item, clip: Clip, reader: CachingReader) -> Callable[[], Clip]:
+        # Frames stay on disk, so that memory does not grow with the data.
+        return functools.partial(reader.read_video, item, trimmed=False)
+
+    def picture_size(self, item: Item, clip: Clip) -> tuple[int, int]:
+        with closing(item.frames()) as frames:
+            height, width = next(frames).pixels.shape[:2]
+        side = clip.data.shape[1]
+        return fitted(width, height, side)
+
+    def shows_nobody(self, take: Take) -> bool:
+        return False  # pixels cannot tell
+
+    def pace(self, spec: Input, durations: Durations) -> Pace:
+        return video_pace(durations)
+
+    def measure(self, network: Network, design: Design, takes: Sequence[Take], sampler: Sampler) -> None:
+        if design.statistics == "measured":
+            measure_pictures(network, sampler)
+
+
+class _Keypoints(InputKind):
+    has_pictures = False
+    allows_mixed_precision = False  # keypoints come in any unit, and bfloat16 keeps under three digits
+    # The held-out curve is nearly flat, and chance would pick an end of it, where new people suffer.
+    threshold_pull = 0.4
+
+    def opener(self, item: Item, clip: Clip, reader: CachingReader) -> Callable[[], Clip]:
+        if not item.holds_keypoints:
+            # Tracked points are mapped from the cache. They are small, so copy them and free the file.
+            clip = Clip(clip.times_s, np.array(clip.data))
+        return lambda: clip
+
+    def picture_size(self, item: Item, clip: Clip) -> None:
+        return None
+
+    def shows_nobody(self, take: Take) -> bool:
+        return bool(np.isnan(take.open().data).all())
+
+    def pace(self, spec: Input, durations: Durations) -> Pace:
+        return keypoint_pace(durations, tracked=spec.tracking is not None)
+
+    def measure(self, network: Network, design: Design, takes: Sequence[Take], sampler: Sampler) -> None:
+        measure_poses(network, takes)
+
+
+_KINDS: dict[str, InputKind] = {VideoInput.kind: _Video(), KeypointInput.kind: _Keypoints()}
+
+
+def kind_of(spec: Input) -> InputKind:
+    return _KINDS[spec.kind]

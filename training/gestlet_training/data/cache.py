@@ -25,13 +25,15 @@ _VERSION = 3  # raise it when the decoder, the resize, the flow or the tracker c
 
 
 def _entry(key: str) -> Path:
-    path = cache_folder("clips") / f"{hashlib.sha256(f'{_VERSION} {key}'.encode()).hexdigest()[:32]}.bin"
+    digest = hashlib.sha256(f"{_VERSION} {key}".encode()).hexdigest()
+    path = cache_folder("clips") / f"{digest[:32]}.bin"
     mark_used(path)
     return path
 
 
 def _mapped(path: Path, times_s: Array, shape: Sequence[int], dtype: DTypeLike) -> Clip:
-    return Clip(times_s, np.asarray(np.memmap(path, dtype, "r", shape=(len(times_s), *shape))))
+    data = np.memmap(path, dtype, mode="r", shape=(len(times_s), *shape))
+    return Clip(times_s, np.asarray(data))
 
 
 class CachingReader(ClipReader):
@@ -57,23 +59,29 @@ class CachingReader(ClipReader):
         data_file = _entry(f"{self.file_digest(item.path)} {item.hints.fps} {self._key}")
         facts_file = data_file.with_suffix(".json")
         if not (facts_file.is_file() and data_file.is_file()):
-            times_s = []
-            with staged(data_file, private=True) as fresh, fresh.open("wb") as file:
-                for time_s, observed in self.observe_video(item, trimmed=trimmed):
-                    times_s.append(time_s)
-                    file.write(observed.tobytes())
-            with staged(facts_file, private=True) as fresh:
-                fresh.write_text(json.dumps({"times_s": times_s, "shape": observed.shape, "type": observed.dtype.str}))
+            self._write(item, data_file, facts_file, trimmed=trimmed)
         facts = json.loads(facts_file.read_text())
         return functools.partial(_mapped, data_file, np.array(facts["times_s"]), facts["shape"], facts["type"])
+
+    def _write(self, item: Item, data_file: Path, facts_file: Path, *, trimmed: bool) -> None:
+        """Frame by frame, so that a long recording never has to fit in memory."""
+        times_s = []
+        with staged(data_file, private=True) as fresh, fresh.open("wb") as file:
+            for time_s, observed in self.observe_video(item, trimmed=trimmed):
+                times_s.append(time_s)
+                file.write(observed.tobytes())
+        facts = {"times_s": times_s, "shape": observed.shape, "type": observed.dtype.str}
+        with staged(facts_file, private=True) as fresh:
+            fresh.write_text(json.dumps(facts))
 
 
 def cached_flow(clip: Clip, key: str, interval_s: float) -> Callable[[], Clip]:
     """Opens, for each frame of `clip`, its flow since the frame `interval_s` earlier. `key` names the clip."""
     data_file = _entry(f"{key} {clip.data.shape} {clip.duration_s} flow {interval_s}")
     if not data_file.is_file():
+        earlier_indices = clip.nearest(clip.times_s - interval_s)
         with staged(data_file, private=True) as fresh, fresh.open("wb") as file:
-            for frame, earlier in zip(clip.data, clip.nearest(clip.times_s - interval_s), strict=True):
+            for frame, earlier in zip(clip.data, earlier_indices, strict=True):
                 file.write(optical_flow(clip.data[earlier], frame).tobytes())
     size = clip.data.shape[1]
     return functools.partial(_mapped, data_file, clip.times_s, (size, size, 2), np.uint8)

@@ -12,6 +12,7 @@ class Blueprint:
     spec: Input
     timing: Timing
     classes: int
+    """The gestures and `none`."""
     design: Design
     stride: int = 1
     """Ticks between the frames of a window. Ticks that lie closer let a model answer more often."""
@@ -20,5 +21,6 @@ class Blueprint:
 
     @property
     def keypoints(self) -> KeypointInput:
+        """`spec`, for the models that read nothing else."""
         assert isinstance(self.spec, KeypointInput)
         return self.spec

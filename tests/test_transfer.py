@@ -15,6 +15,7 @@ from gestlet.data.dataset import list_dataset
 from gestlet.data.spans import Span
 from gestlet.outputs.progress import Progress
 from gestlet.skeletons import HAND
+from gestlet_training import train as training
 from gestlet_training import tune as tuning
 from gestlet_training.data.data_set import load_data_set
 from gestlet_training.data.soft_labels import with_soft_labels
@@ -23,7 +24,7 @@ from gestlet_training.models.network import Reading
 from gestlet_training.settings import Settings
 from gestlet_training.settings_file import read_settings
 from gestlet_training.tune import Trial, best_trial
-from support import gestlet_json, refusal, trained_weights
+from support import gestlet, gestlet_json, refusal, trained_weights
 
 
 @pytest.mark.parametrize("freeze", [True, False])
@@ -68,6 +69,14 @@ def test_a_teacher_changes_what_is_learned_and_must_know_the_gestures(keypoint_b
     made.save_keypoints(tmp_path / "data/wave/a.npz", made.skeletons(made.script(["left"])))
     options = ["-o", tmp_path / "y.gestlet", "--teacher", keypoint_bundle]
     assert "does not know 'wave'" in refusal("train", tmp_path / "data", *options)
+
+
+def test_the_word_starter_names_the_built_in_teacher(few_clips, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "export_bundle", lambda *_, **__: [])
+    done = gestlet("train", few_clips, "-o", tmp_path / "x.gestlet", "--epochs", 1, "--teacher", "starter")
+    assert done.returncode == 0 and "Asking the teacher" in done.stderr
+    (tmp_path / "x.toml").write_text('teacher = "starter"')
+    assert read_settings(tmp_path / "x.toml") == {"teacher": "starter"}
 
 
 def test_the_search_measures_what_covers_the_gesture_and_writes_the_best(few_clips, tmp_path, monkeypatch):

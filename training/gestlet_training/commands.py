@@ -44,7 +44,7 @@ def train(
     switches: Annotated[str | None, Option(help=f"For pose-enhanced, any of {','.join(SWITCHES)}.")] = None,
     start_from: Annotated[str | None, Option(help="imagenet, scratch, or an earlier checkpoint.")] = None,
     freeze: Annotated[bool, Option("--freeze", help="Train only a new linear classifier.")] = False,
-    teacher: Annotated[str | None, Option(help="A bundle with the same gestures, to distil.")] = None,
+    teacher: Annotated[str | None, Option(help="A bundle with the same gestures, or starter, to distil.")] = None,
     file: Annotated[Path | None, Option("--settings", help="A TOML file of settings. Options override it.")] = None,
     assignments: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting.")] = None,
     layout: LayoutOption = None,

@@ -40,7 +40,7 @@ class Settings:
     """The first weights; a path is a checkpoint."""
     freeze: bool = False
     """Train only a new linear classifier."""
-    teacher: Path | None = None
+    teacher: Literal["starter"] | Path | None = None
     """A bundle to distil."""
     rate: Annotated[float, Field(ge=1e-7, le=1)] | None = None
     """The highest learning rate."""

@@ -12,7 +12,7 @@ from gestlet_training.settings import Origin, Settings, from_values
 _MAX_MEGABYTES = 1  # a file is read whole, and a real one has a few lines
 
 # The settings that take a path, each with the words that it takes instead.
-_PATH_SETTINGS = {"start_from": get_args(Origin), "teacher": ()}
+_PATH_SETTINGS = {"start_from": get_args(Origin), "teacher": ("starter",)}
 
 
 def gather_settings(file: Path | None, assignments: Sequence[str], options: Mapping[str, Any]) -> Settings:

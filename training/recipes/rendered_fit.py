@@ -1,4 +1,4 @@
-"""Trains the shipped weights on material that other processes render meanwhile."""
+"""Trains the shipped weights on batches that other processes render meanwhile."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -17,23 +17,49 @@ from gestlet_training.fit.process import tune_process
 Model = TypeVar("Model", bound=nn.Module)
 Item = TypeVar("Item")
 
+_REPORT_EVERY = 250  # updates; a caller that saves each time loses little if it is stopped
+_WEIGHT_DECAY = 0.02  # light, since every batch is new and there is little to overfit
+
 
 def fit_rendered(
-    model: Model, batches: Dataset[Item], losses: Callable[[Model, Item], Sequence[Tensor]], updates: int, rate: float
+    model: Model,
+    batches: Dataset[Item],
+    losses: Callable[[Model, Item], Sequence[Tensor]],
+    updates: int,
+    rate: float,
 ) -> Iterator[Model]:
-    """Yield the averaged model every 250 updates and at the end."""
+    """Minimise the sum of `losses`. Yield the averaged model every 250 updates and at the end.
+
+    Raises FloatingPointError at the first loss or gradient that is not finite.
+    """
     tune_process()
-    torch.set_num_threads(max(torch.get_num_threads() // 2, 1))  # the other cores render
-    optimiser, seen = Optimiser(model, steps=updates, rate=rate, decay=0.02), []
-    for batch in DataLoader(batches, batch_size=None, sampler=range(updates), num_workers=torch.get_num_threads()):
-        torch.autograd.backward(parts := losses(model, batch))
-        optimiser.step()
-        seen.append([part.item() for part in parts])
-        if optimiser.done % 250 == 0 or optimiser.done == updates:
-            typer.echo(f"{optimiser.done}/{updates}: losses {np.mean(seen[-250:], 0).round(3)}", err=True)
+    half_the_cores = max(torch.get_num_threads() // 2, 1)
+    torch.set_num_threads(half_the_cores)  # the other half renders
+    loader = DataLoader(batches, batch_size=None, sampler=range(updates), num_workers=half_the_cores)
+    optimiser = Optimiser(model, steps=updates, rate=rate, decay=_WEIGHT_DECAY)
+
+    history = []
+    for update, batch in enumerate(loader, 1):
+        parts = losses(model, batch)
+        values = [part.item() for part in parts]
+        torch.autograd.backward(parts)
+        if not np.isfinite(values).all() or not optimiser.step():
+            raise FloatingPointError(
+                f"A loss or its gradient is not finite at update {update} of {updates}; the losses are "
+                f"{values}. Look for NaN in batch {update - 1}, or lower the rate from {rate}."
+            )
+        history.append(values)
+        if update % _REPORT_EVERY == 0 or update == updates:
+            recent = np.mean(history[-_REPORT_EVERY:], 0)
+            typer.echo(f"{update}/{updates}: losses {recent.round(3)}", err=True)
             yield cast(Model, optimiser.average)
 
 
 def save_halved(model: nn.Module, path: Path) -> None:
-    weights = model.state_dict().items()
-    save_file({name: (w.half() if w.is_floating_point() else w).contiguous() for name, w in weights}, path)
+    """Save the weights as float16, which halves their share of the wheel."""
+    weights = {}
+    for name, weight in model.state_dict().items():
+        if weight.is_floating_point():
+            weight = weight.half()
+        weights[name] = weight.contiguous()
+    save_file(weights, path)

@@ -35,40 +35,115 @@ from recipes.rendered_fit import fit_rendered
 
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
-_FIRE_AT = 0.75  # above the best for rendered streams, since real life has far more to ignore than they do
-_GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {label: label for label in LABELS[2:]}
+_RATE = 1.2e-3  # lower than in pre-training, to keep what that taught
+_FIRE_AT = 0.75  # above the best for rendered streams, since real life has far more to ignore
+
+_SWIPES = ("down", "left", "right", "up")
+_GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {name: name for name in _SWIPES}
+"""The starter's label for each rendered shape that it should fire on."""
 # Diagonals, and polygons that a sloppy circle could be, are neither taught nor forbidden.
-_OTHERS = [
-    name for name in SHAPES if name not in _GESTURES and not name.startswith(("up-", "down-", "box", "triangle"))
-]
+_AMBIGUOUS = ("up-", "down-", "box", "triangle")
+_OTHERS = [name for name in SHAPES if name not in _GESTURES and not name.startswith(_AMBIGUOUS)]
+"""The shapes that are shown as `none`."""
+
+# One draw picks a stream's kind: the first whose bound it is below, or else one natural gesture.
+# More streams without a gesture give fewer false events, and miss more gestures.
+_IDLE_HAND_BELOW = 0.07
+_BYSTANDERS_BELOW = 0.44
+_REPEATED_SWIPE_BELOW = 0.54
+_SEVERAL_GESTURES_BELOW = 0.7
+_OTHER_SHAPE_BELOW = 0.75
+_BYSTANDERS_S = 3
+
+# The checkpoint keeps samples for export, each kind from streams of its own.
+_CALIBRATION_STREAMS = 20
+_CHECK_STREAMS = 20
+_CLIP_STREAMS = 110  # only those with exactly one gesture make a clip
+_MAX_CLIPS = 40
+_CLIP_MARGIN_S = 0.15
 
 
 def starter_stream(rng: Generator) -> Stream:
-    kind = rng.random()
-    if kind < 0.44:
-        return rendered_stream(rng, scripts.idle_script(rng) if kind < 0.07 else None, TIMING, 3)
-    if kind < 0.54:
-        count, duration_s = int(rng.integers(1, 4)), rng.uniform(0.22, 0.55)
-        script = scripts.repeated_script(rng, str(rng.choice(LABELS[2:])), count, duration_s, rest_s=0.4)
-    elif kind < 0.7:
-        names = rng.choice([*_GESTURES, *LABELS[2:]], int(rng.integers(2, 4))).tolist()
-        script = scripts.plain_script(rng, names, np.exp(rng.uniform(-1, 0.5)), rng.uniform(0.35, 1))
+    """Render a stream whose gestures have the starter's labels."""
+    draw = rng.random()
+    if draw < _BYSTANDERS_BELOW:
+        script = scripts.idle_script(rng) if draw < _IDLE_HAND_BELOW else None
+        return rendered_stream(rng, script, TIMING, _BYSTANDERS_S)
+    if draw < _REPEATED_SWIPE_BELOW:
+        script = _repeated_swipe(rng)
+    elif draw < _SEVERAL_GESTURES_BELOW:
+        script = _several_gestures(rng)
+    elif draw < _OTHER_SHAPE_BELOW:
+        script = scripts.natural_script(rng, str(rng.choice(_OTHERS)))
     else:
-        script = scripts.natural_script(rng, str(rng.choice(_OTHERS if kind < 0.75 else list(_GESTURES))))
+        script = scripts.natural_script(rng, str(rng.choice(list(_GESTURES))))
     stream = rendered_stream(rng, script, TIMING)
-    return replace(stream, spans=[replace(span, label=_GESTURES.get(span.label, NONE)) for span in stream.spans])
+    spans = [replace(span, label=_GESTURES.get(span.label, NONE)) for span in stream.spans]
+    return replace(stream, spans=spans)
+
+
+def _repeated_swipe(rng: Generator) -> scripts.Script:
+    """One quick swipe up to three times, as when paging through something."""
+    count = int(rng.integers(1, 4))
+    duration_s = rng.uniform(0.22, 0.55)
+    return scripts.repeated_script(rng, str(rng.choice(_SWIPES)), count, duration_s, rest_s=0.4)
+
+
+def _several_gestures(rng: Generator) -> scripts.Script:
+    """Two or three gestures in a row. The swipes are listed twice, since a circle has two shapes."""
+    count = int(rng.integers(2, 4))
+    names = rng.choice([*_GESTURES, *_SWIPES], count).tolist()
+    duration_s = np.exp(rng.uniform(-1, 0.5))
+    return scripts.plain_script(rng, names, duration_s, rest_s=rng.uniform(0.35, 1))
 
 
 def _pretrained() -> Network:
-    """The pre-trained network, with the read-out rows of the starter's classes."""
-    weights, known = load_file(PRETRAINED), [NONE, *SHAPES]
-    sources = [[known.index(name) for name in known if _GESTURES.get(name, name) == label] for label in LABELS]
-    rows = sources + [[len(known) + at for at in row] for row in sources] + [[-2], [-1]]
+    """Return the pre-trained network. Each read-out row is the mean of those of its label's shapes."""
+    known = [NONE, *SHAPES]
+    stream_rows = [[row for row, name in enumerate(known) if _GESTURES.get(name, name) == label] for label in LABELS]
+    clip_rows = [[len(known) + row for row in rows] for rows in stream_rows]
+    timing_rows = [[-2], [-1]]
+
+    weights = load_file(PRETRAINED)
     for name in ("readout.linear.weight", "readout.linear.bias"):
-        weights[name] = torch.stack([weights[name][row].mean(0) for row in rows])
+        means = [weights[name][rows].mean(0) for rows in stream_rows + clip_rows + timing_rows]
+        weights[name] = torch.stack(means)
     network = hyperframe_sequence(classes=len(LABELS), window=TIMING.window, dropout=0)
     network.load_state_dict(weights)
     return network
+
+
+def _checkpoint(network: Network, rng: Generator) -> Checkpoint:
+    calibration = [starter_stream(rng).ticks for _ in range(_CALIBRATION_STREAMS)]
+    check_stream = np.concatenate([starter_stream(rng).ticks for _ in range(_CHECK_STREAMS)])
+    streams = [starter_stream(rng) for _ in range(_CLIP_STREAMS)]
+    clips = [_trimmed(stream) for stream in streams if len(stream.spans) == 1 and stream.spans[0].label != NONE]
+    description = Description(
+        model="hyperframe-sequence",
+        labels=LABELS,
+        has_none_clips=False,
+        input=VideoInput(size=SIZE),
+        timing=TIMING,
+        trigger=with_threshold(usual_trigger(TIMING), _FIRE_AT),
+        state_size=network.state_size,
+    )
+    return Checkpoint(
+        network=network,
+        description=description,
+        design=Design(),
+        calibration=calibration,
+        clips=clips[:_MAX_CLIPS],
+        stream=check_stream,
+        tracker_models={},
+    )
+
+
+def _trimmed(stream: Stream) -> tuple[str, Clip]:
+    """Return the label and a clip of a stream's one gesture."""
+    (span,) = stream.spans
+    times_s = stream.times_s
+    kept = (times_s > span.start_s - _CLIP_MARGIN_S) & (times_s < span.end_s + _CLIP_MARGIN_S)
+    return span.label, Clip(times_s[kept] - times_s[kept][0], stream.ticks[kept])
 
 
 def main(
@@ -79,35 +154,10 @@ def main(
 ) -> None:
     torch.manual_seed(seed)
     batches = RenderedBatches(starter_stream, list(LABELS), seed)
-    network = list(fit_rendered(Probed(_pretrained()), batches, Probed.forward, updates, 1.2e-3))[-1].network
-    rng, trigger = np.random.default_rng(seed), with_threshold(usual_trigger(TIMING), _FIRE_AT)
-    streams = [starter_stream(rng) for _ in range(150)]
-    singles = [stream for stream in streams[40:] if len(stream.spans) == 1 and stream.spans[0].label != NONE]
-    saved = Checkpoint(
-        network=network,
-        description=Description(
-            model="hyperframe-sequence",
-            labels=LABELS,
-            has_none_clips=False,
-            input=VideoInput(size=SIZE),
-            timing=TIMING,
-            trigger=trigger,
-            state_size=network.state_size,
-        ),
-        design=Design(),
-        calibration=[stream.ticks for stream in streams[:20]],
-        clips=[_trimmed(stream) for stream in singles[:40]],
-        stream=np.concatenate([stream.ticks for stream in streams[20:40]]),
-        tracker_models={},
-    )
+    *_, averaged = fit_rendered(Probed(_pretrained()), batches, Probed.forward, updates, _RATE)
+    saved = _checkpoint(averaged.network, np.random.default_rng(seed))
     saved.save(checkpoint)
     typer.echo(export_bundle(saved.job(), output, BACKENDS), err=True)
-
-
-def _trimmed(stream: Stream) -> tuple[str, Clip]:
-    span = stream.spans[0]
-    kept = (stream.times_s > span.start_s - 0.15) & (stream.times_s < span.end_s + 0.15)
-    return span.label, Clip(stream.times_s[kept] - stream.times_s[kept][0], stream.ticks[kept])
 
 
 if __name__ == "__main__":

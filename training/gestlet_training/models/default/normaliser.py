@@ -53,7 +53,8 @@ def _anchor_matrix(skeleton: Skeleton, parts: Tensor) -> Tensor:
     is_root = torch.tensor(skeleton.parents) < 0
     has_shoulders = (parts * is_shoulder).any(1, keepdim=True)
     is_anchor = torch.where(has_shoulders, is_shoulder, is_root)
-    return parts * (is_anchor + _FALLBACK_ANCHOR)
+    anchors: Tensor = parts * (is_anchor + _FALLBACK_ANCHOR)
+    return anchors
 
 
 class Normaliser(nn.Module):

@@ -8,7 +8,10 @@ from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.reference.planes import Planes
 from gestlet_training.models.reference.windows import Branch, ClipNetwork
 
-_SHORT = 4
+_SHORT_FRAMES = 4  # of the multi-scale model's second hyperframe, as in the plain model
+# The gate's hidden layer is narrow to keep it cheap, but has a floor for small backbones.
+_GATE_REDUCTION = 8
+_MIN_GATE_WIDTH = 32
 
 
 class TemporalAttention(nn.Module):
@@ -16,23 +19,33 @@ class TemporalAttention(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        hidden = max(width // 8, 32)
-        self.gate = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width), nn.Sigmoid())
+        hidden = max(width // _GATE_REDUCTION, _MIN_GATE_WIDTH)
+        self.gate = nn.Sequential(
+            nn.Linear(width, hidden),
+            nn.ReLU(),
+            nn.Linear(hidden, width),
+            nn.Sigmoid(),
+        )
 
     def forward(self, maps: Tensor) -> Tensor:
-        gated: Tensor = maps * self.gate(maps.mean((2, 3)))[..., None, None]
-        return gated
+        """Maps [N, width, h, w] to the same shape."""
+        gates: Tensor = self.gate(maps.mean((2, 3)))
+        return maps * gates[..., None, None]
 
 
 class Hyperframe(Branch):
-    """`lengths` has the frames of each hyperframe. Each has its own first filters, and all share the rest."""
+    """A 2D backbone on stacked planes of one `kind`.
+
+    `lengths` has the frames of each hyperframe. Each has its own first filters, and all share the
+    rest of the backbone.
+    """
 
     def __init__(self, plan: Blueprint, kind: str, lengths: tuple[int, ...]) -> None:
         super().__init__()
         design = plan.design
         self.backbone = Backbone(design.backbone, design.size, imagenet=plan.imagenet)
         self.planes = Planes(kind, self.backbone.statistics, masked=design.padding == "mask")
-        self.counts = [length - (kind in ("difference", "flow")) for length in lengths]
+        self.counts = [self.planes.count(length) for length in lengths]
         self.backbone.stack(self.counts, self.planes.channels, design.first_layer)
         self.attention = TemporalAttention(self.backbone.width) if design.attention else nn.Identity()
         self.width = self.backbone.width
@@ -41,6 +54,7 @@ class Hyperframe(Branch):
         return [(self.backbone.first_layer, self.planes.channels)]
 
     def features(self, stacked: Tensor) -> Tensor:
+        """Planes [N, T × C, S, S] to features [N, the backbone's width]."""
         pooled: Tensor = self.attention(self.backbone(stacked)).mean((2, 3))
         return pooled
 
@@ -52,15 +66,21 @@ class MultiScale(Hyperframe):
     """A long hyperframe, and a short one of its middle frames."""
 
     def __init__(self, plan: Blueprint) -> None:
-        super().__init__(plan, plan.design.planes, (plan.design.frames, _SHORT))
+        super().__init__(plan, plan.design.planes, (plan.design.frames, _SHORT_FRAMES))
         self.shares = nn.Parameter(torch.zeros(2)) if plan.design.fusion == "weighted" else None
-        self.width *= 2 if self.shares is None else 1
+        if self.shares is None:  # the two scales' features lie side by side
+            self.width *= 2
 
     def forward(self, frames: Tensor) -> Tensor:
-        planes, first = self.planes(frames), (self.counts[0] - self.counts[1]) // 2
-        long, short = planes.flatten(1, 2), planes[:, first : first + self.counts[1]].flatten(1, 2)
-        both = torch.cat([torch.cat([long, short * 0], 1), torch.cat([long * 0, short], 1)])
-        long, short = self.features(both).chunk(2)
+        planes = self.planes(frames)
+        long_count, short_count = self.counts
+        first = (long_count - short_count) // 2
+        long = planes.flatten(1, 2)
+        short = planes[:, first : first + short_count].flatten(1, 2)
+        # The first layer has channels for both. Each scale goes through with the other's at zero.
+        long_alone = torch.cat([long, short * 0], 1)
+        short_alone = torch.cat([long * 0, short], 1)
+        long, short = self.features(torch.cat([long_alone, short_alone])).chunk(2)
         if self.shares is None:
             return torch.cat([long, short], 1)
         shares = self.shares.softmax(0)
@@ -68,7 +88,8 @@ class MultiScale(Hyperframe):
 
 
 def hyperframe(plan: Blueprint) -> ClipNetwork:
-    return ClipNetwork({"frames": Hyperframe(plan, plan.design.planes, (plan.design.frames,))}, plan)
+    branch = Hyperframe(plan, plan.design.planes, (plan.design.frames,))
+    return ClipNetwork({"frames": branch}, plan)
 
 
 def multi_scale(plan: Blueprint) -> ClipNetwork:

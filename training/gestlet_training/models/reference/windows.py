@@ -8,6 +8,9 @@ from torch import Tensor, nn
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.network import Network, Reading, Readout, split_outputs
 
+READOUT_DROPOUT = 0.3  # a backbone has far more features than a user has clips
+_MIN_SCORE = 1e-7  # keeps the logarithm finite
+
 
 class Branch(nn.Module):
     """Frames [N, T, ...] to features [N, width]."""
@@ -18,38 +21,65 @@ class Branch(nn.Module):
         raise NotImplementedError
 
 
-class ClipNetwork(Network):
-    """One or two branches, each with a linear classifier.
+def _window_slices(plan: Blueprint) -> list[slice]:
+    """Return the ticks of each window, spread evenly over the ticks of a step."""
+    count = plan.design.windows
+    length = (plan.design.frames - 1) * plan.stride + 1
+    shift = (plan.timing.frames - length) // max(count - 1, 1)
+    return [slice(index * shift, index * shift + length, plan.stride) for index in range(count)]
 
-    In training, a step is one window, and each branch has a loss of its own. Otherwise a step holds the design's
-    evenly spaced windows, which go through as one batch, and the softmax outputs of all are averaged.
+
+class ClipNetwork(Network):
+    """One or two branches, each with a linear classifier. A code is the raw outputs already.
+
+    In training, a step is one window, and each branch has a loss of its own. Otherwise a step holds
+    the design's evenly spaced windows, which go through as one batch, and the softmax outputs of
+    all windows and branches are averaged.
     """
 
     def __init__(self, branches: Mapping[str, Branch], plan: Blueprint) -> None:
         super().__init__()
         self.branches = nn.ModuleDict(branches)
-        self.readout = nn.ModuleDict({name: Readout(part.width, plan.classes, 0.3) for name, part in branches.items()})
-        reach = (plan.design.frames - 1) * plan.stride + 1
-        shift = (plan.timing.frames - reach) // max(plan.design.windows - 1, 1)
-        self.windows = [slice(at * shift, at * shift + reach, plan.stride) for at in range(plan.design.windows)]
-        self.state_shapes = [(1, 1)]
+        readouts = {name: Readout(branch.width, plan.classes, READOUT_DROPOUT) for name, branch in branches.items()}
+        self.readout = nn.ModuleDict(readouts)
+        self.windows = _window_slices(plan)
+        self.state_shapes = [(1, 1)]  # unused, but every bundle has a state
 
     def first_layers(self) -> list[tuple[nn.Module, int]]:
-        return [layer for part in self.branches.values() if isinstance(part, Branch) for layer in part.first_layers()]
+        layers = []
+        for branch in self.branches.values():
+            assert isinstance(branch, Branch)
+            layers += branch.first_layers()
+        return layers
 
     def encode(self, inputs: Tensor) -> Tensor:
-        windows = inputs if self.training else torch.cat([inputs[:, window] for window in self.windows])
-        outputs = torch.cat([self.readout[name](branch(windows)) for name, branch in self.branches.items()]).float()
-        if self.training or len(outputs) == len(inputs):
+        """Steps [N, T, ...] to outputs [N, C], or in training, [branches × N, C]."""
+        if self.training:
+            return self._outputs(inputs)
+        outputs = self._outputs(torch.cat([inputs[:, window] for window in self.windows]))
+        if len(outputs) == len(inputs):
             return outputs
-        stream, clip, roots = split_outputs(outputs)
-        stream, clip, roots = (
-            part.reshape(-1, len(inputs), part.shape[1]).mean(0) for part in (stream.softmax(1), clip.softmax(1), roots)
-        )
-        return torch.cat([stream.clamp_min(1e-7).log(), clip.clamp_min(1e-7).log(), roots], 1)
+        return _averaged(outputs, len(inputs))
+
+    def _outputs(self, windows: Tensor) -> Tensor:
+        outputs = [self.readout[name](branch(windows)) for name, branch in self.branches.items()]
+        return torch.cat(outputs).float()
 
     def read(self, codes: Tensor, lengths: list[int], focus: Tensor | None = None) -> Reading:
-        return Reading(torch.arange(len(codes)) % sum(lengths), codes)
+        rows = torch.arange(len(codes)) % sum(lengths)  # in training, each branch repeats the rows
+        return Reading(rows, codes)
 
     def step(self, code: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        return code, [state[0] * 0.5]  # a format may refuse an input that is unused, or that is an output as it is
+        # A format may refuse an input that is unused, or that is an output as it is.
+        return code, [state[0] * 0.5]
+
+
+def _averaged(outputs: Tensor, steps: int) -> Tensor:
+    """Outputs [K × steps, C] to [steps, C], whose softmax is the mean of the K answers' softmax."""
+
+    def mean(values: Tensor) -> Tensor:
+        return values.reshape(-1, steps, values.shape[1]).mean(0)
+
+    stream_logits, clip_logits, roots = split_outputs(outputs)
+    logits = [mean(part.softmax(1)).clamp_min(_MIN_SCORE).log() for part in (stream_logits, clip_logits)]
+    return torch.cat([*logits, mean(roots)], 1)

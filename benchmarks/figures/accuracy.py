@@ -16,6 +16,7 @@ from gestlet.clips import Clip, classify_clip
 from gestlet.data.dataset import list_dataset
 from gestlet.data.items import Item
 from gestlet.data.spans import NONE
+from gestlet.engines import Backend
 from gestlet.evaluation import summary
 from gestlet.evaluation.evaluator import Evaluator
 from gestlet.evaluation.scoring import EventScore
@@ -190,7 +191,7 @@ def _gesture_clips(recognizer: Recognizer, items: Sequence[Item]) -> list[Clip]:
     return clips
 
 
-def _events(bundle: Path, backend: str, items: Sequence[Item]) -> set[tuple[int, str, float]]:
+def _events(bundle: Path, backend: Backend, items: Sequence[Item]) -> set[tuple[int, str, float]]:
     """The item's number, the label and the time of every event."""
     with Recognizer.load(bundle, backend=backend) as recognizer:
         outcomes = Evaluator(recognizer.pipeline).evaluate(items)
@@ -216,7 +217,7 @@ def formats(bundle: Path, data: Path) -> None:
     figures: dict[str, Any] = {"clips": len(clips)}
     float_predictions = np.array(predictions(player(checkpoint.network, description)))
     for name in recognizer.bundle.manifest.formats:
-        engine, _ = load_format(name).runner(recognizer.bundle.model_file(name))
+        engine = load_format(name).runner(recognizer.bundle.model_file(name))[0]
         agrees = float_predictions == predictions(Stepper(engine, description).play)
         figures[name] = float(np.mean(agrees))
 

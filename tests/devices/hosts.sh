@@ -22,7 +22,8 @@ case $3 in
 build-kotlin)
     kotlinc -nowarn -jvm-target 1.8 -Xlambdas=class -Xsam-conversions=class -cp "$libraries" -d "$build/app.jar" \
         "$root/sdk/android/gestlet/src" "$root/demo_app/android/src"
-    kotlinc -nowarn -cp "$libraries:$build/app.jar" -d "$build/driver.jar" "$root/tests/devices/kotlin" ;;
+    kotlinc -nowarn -cp "$libraries:$build/app.jar" -d "$build/driver.jar" \
+        "$root/tests/devices/kotlin" "$root/sdk/android/gestlet-executorch/src" ;;
 build-apk)  # without ONNX Runtime's native library, which Debian does not build for Android
     cd "$build"
     rm -rf apk && mkdir -p apk/classes apk/assets && cd apk
@@ -41,7 +42,7 @@ build-swift)
     in_trixie swiftc -O -wmo -I swift/release/Modules "$build"/swift/release/GestletCore.build/*.o -o driver \
         -import-objc-header "$tools/ort/include/onnxruntime/core/session/onnxruntime_c_api.h" \
         -L "$tools/ort/lib" -lonnxruntime -Xlinker -rpath -Xlinker "$tools/ort/lib" \
-        "$root"/tests/devices/swift/*.swift "$root/demo_app/ios/Sources/Benchmark.swift" ;;
+        "$root"/tests/devices/swift/*.swift "$root"/demo_app/ios/Sources/{Benchmark,Footage}.swift ;;
 parse-kotlin) kotlinc -Xrender-internal-diagnostic-names -cp "$libraries:$build/app.jar" -d "$build/unused.jar" "${@:4}" ;;
 parse-swift) in_trixie swiftc -frontend -parse "${@:4}" ;;
 kotlin)

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 import made
-from gestlet.bundle import STARTER
+from conformance.future_bundles import edit_manifest, with_shuffled_outputs, with_unknown_keys
+from gestlet.bundle import STARTER, Bundle, sha256
 from gestlet.keypoints.mediapipe_results import from_mediapipe
 from gestlet.skeletons import BODY, HANDS
 from support import ROOT, TINY, gestlet, gestlet_json, results, scores, sets
@@ -42,7 +43,7 @@ def play(host, folder, bundle, stream, **job):
     items, times_s = zip(*stream, strict=True)
     np.stack(items).tofile(folder / "data")
     (folder / "job.json").write_text(
-        json.dumps({"bundle": str(bundle), "data": str(folder / "data"), "times_s": times_s, **job})
+        json.dumps({"bundle": str(bundle), "data": str(folder / "data"), "times_s": times_s, **job}),
     )
     return host("play", folder / "job.json")
 
@@ -51,9 +52,15 @@ def assert_as_in_python(got, expected, labels):
     events = [result.event for result in expected if result.event]
     assert [event[0] for event in got["events"]] == [event.label for event in events] == labels
     assert np.allclose(
-        [event[1:] for event in got["events"]], [(e.time_s, e.start_s, e.end_s) for e in events], atol=1e-4
+        [event[1:] for event in got["events"]],
+        [(e.time_s, e.start_s, e.end_s) for e in events],
+        atol=1e-4,
     )
-    assert np.allclose(got["scores"], [list(result.scores.values()) for result in expected], atol=1e-5)
+    assert np.allclose(
+        got["scores"],
+        [list(result.scores.values()) for result in expected],
+        atol=1e-5,
+    )
 
 
 @pytest.mark.parametrize(("rotation", "mirrored"), [(0, False), (270, True)])
@@ -76,23 +83,140 @@ def test_frames_give_pythons_events(host, tmp_path, rotation, mirrored):
         mirrored=mirrored,
     )
     assert_as_in_python(
-        got, results(STARTER, stream, pixel_format="gray", width=width, rotation=rotation, mirrored=mirrored), labels
+        got,
+        results(
+            STARTER,
+            stream,
+            pixel_format="gray",
+            width=width,
+            rotation=rotation,
+            mirrored=mirrored,
+        ),
+        labels,
     )
+
+
+def assert_sees_a_swipe_as_the_starter(host, folder, bundle, **job):
+    stream = [(frame[..., 0], time_s) for frame, time_s in made.filmed(made.script(["left"], 2), 2)]
+    height, width = stream[0][0].shape
+    layout = {
+        "width": width,
+        "height": height,
+        "row_stride": width,
+        "rotation": 0,
+        "mirrored": False,
+    }
+    got = play(host, folder, bundle, stream, **layout, **job)
+    assert_as_in_python(got, results(STARTER, stream, pixel_format="gray"), ["left"])
+
+
+@pytest.mark.parametrize("change", [with_shuffled_outputs, with_unknown_keys])
+def test_a_later_bundle_gives_the_same_events(host, change, tmp_path):
+    assert_sees_a_swipe_as_the_starter(host, tmp_path, change(STARTER, tmp_path))
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_kotlin_takes_executorchs_outputs_in_the_manifests_order(kotlin, shuffled, tmp_path):
+    """ExecuTorchDouble.kt takes the library's place, and runs the ONNX file."""
+    if shuffled:
+        bundle = with_shuffled_outputs(STARTER, tmp_path)
+    else:
+        bundle = shutil.copytree(STARTER, tmp_path / "x.gestlet")
+        edit_manifest(bundle, lambda manifest: manifest.pop("outputs", None))
+    edit_manifest(
+        bundle,
+        lambda manifest: manifest["formats"]["executorch"].update(path="model.onnx"),
+    )
+    assert_sees_a_swipe_as_the_starter(kotlin, tmp_path, bundle, backend="executorch")
+
+
+def test_a_manifest_that_lacks_one_of_the_four_outputs_is_refused(host, tmp_path):
+    bundle = shutil.copytree(STARTER, tmp_path / "x.gestlet")
+    edit_manifest(
+        bundle,
+        lambda manifest: manifest.update(outputs=["scores", "ago_s", "next_past"]),
+    )
+    assert "is damaged" in host("check-files", bundle)["error"]
+
+
+def test_a_bundle_opens_after_git_has_changed_its_text_files(host, tmp_path):
+    bundle = shutil.copytree(STARTER, tmp_path / "x.gestlet")
+    for path in bundle.rglob("*.json"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert b"\r\n" in (bundle / "model.mlpackage/Manifest.json").read_bytes()
+    files = Bundle.open(bundle).manifest.files
+    assert host("check-files", bundle, *files) == {"checked": len(files)}
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "is_accepted"),
+    [
+        ("a.txt", "é\nb", "é\r\nb", True),
+        ("a.json", "a\r\nb", "a\nb", True),
+        ("a.txt", "a\nb", "a\r\nc", False),
+        ("a.onnx", "a\nb", "a\r\nb", False),
+    ],
+)
+def test_only_a_text_files_line_endings_may_change(
+    host,
+    tmp_path,
+    name,
+    before,
+    after,
+    is_accepted,
+):
+    bundle = shutil.copytree(STARTER, tmp_path / "x.gestlet")
+    (bundle / name).write_bytes(before.encode())
+    edit_manifest(bundle, lambda manifest: manifest["files"].update({name: sha256(bundle / name)}))
+    (bundle / name).write_bytes(after.encode())
+    answer = host("check-files", bundle, name)
+    if is_accepted:
+        assert answer == {"checked": 1}
+    else:
+        assert "does not match its SHA-256" in answer["error"]
 
 
 @pytest.fixture(scope="module")
 def colour_bundle(few_clips, tmp_path_factory):
-    bundle, chosen = tmp_path_factory.mktemp("colour") / "x.gestlet", TINY | {"planes": "rgb", "precision": "float"}
-    return gestlet_json("train", few_clips, "-o", bundle, "--model", "hyperframe", "--epochs", 30, *sets(chosen))[
-        "bundle"
-    ]
+    bundle, chosen = (
+        tmp_path_factory.mktemp("colour") / "x.gestlet",
+        TINY | {"planes": "rgb", "precision": "float"},
+    )
+    return gestlet_json(
+        "train",
+        few_clips,
+        "-o",
+        bundle,
+        "--model",
+        "hyperframe",
+        "--epochs",
+        30,
+        *sets(chosen),
+    )["bundle"]
 
 
 def test_a_colour_model_gives_pythons_scores_on_yuv(host, colour_bundle, tmp_path):
     rng = np.random.default_rng(0)
     stream = [(rng.integers(0, 256, (6, 8), np.uint8).repeat(12, 0).repeat(9, 1), at / 10) for at in range(30)]
-    got = play(host, tmp_path, colour_bundle, stream, width=64, height=48, row_stride=72, rotation=90, mirrored=False)
-    expected = scores(colour_bundle, stream, pixel_format="nv12", full_range=True, width=64, rotation=90)
+    got = play(
+        host,
+        tmp_path,
+        colour_bundle,
+        stream,
+        width=64,
+        height=48,
+        row_stride=72,
+        rotation=90,
+        mirrored=False,
+    )
+    expected = scores(
+        colour_bundle,
+        stream,
+        pixel_format="nv12",
+        full_range=True,
+        width=64,
+        rotation=90,
+    )
     assert np.allclose(got["scores"], expected, atol=1e-5) and np.ptp(expected[-10:], 0).max() > 1e-3
 
 
@@ -115,15 +239,24 @@ def body_and_hands(tmp_path_factory):
     return made.tracked_bundle(tmp_path_factory.mktemp("both") / "both.gestlet", hands=2, body=True)
 
 
-def test_mediapipes_landmarks_are_laid_out_as_in_python(host, body_and_hands):
+def test_mediapipes_landmarks_are_laid_out_as_in_python(host, body_and_hands, tmp_path):
     hand = [SimpleNamespace(x=at / 100, y=0.5, z=0.1) for at in range(21)]
     body = [SimpleNamespace(x=at / 100, y=0.25, z=0, visibility=0.9 if at < 23 else 0.1) for at in range(33)]
     given = (
-        SimpleNamespace(hand_landmarks=[hand], handedness=[[SimpleNamespace(category_name="Right")]]),
+        SimpleNamespace(
+            hand_landmarks=[hand],
+            handedness=[[SimpleNamespace(category_name="Right")]],
+        ),
         SimpleNamespace(pose_landmarks=[body]),
     )
     expected = from_mediapipe(given, (640, 480), BODY + HANDS).ravel()
-    assert np.allclose(np.array(host("landmarks", body_and_hands), float), expected, atol=1e-3, equal_nan=True)
+    for bundle in (body_and_hands, with_unknown_keys(body_and_hands, tmp_path)):
+        assert np.allclose(
+            np.array(host("landmarks", bundle), float),
+            expected,
+            atol=1e-3,
+            equal_nan=True,
+        )
 
 
 @pytest.mark.parametrize(
@@ -132,7 +265,12 @@ def test_mediapipes_landmarks_are_laid_out_as_in_python(host, body_and_hands):
         ("model.onnx", b"scores", b"sc0res", "model.onnx does not match its SHA-256"),
         ("manifest.json", b'"format_version": 1', b'"format_version": 2', "format version 2"),
         ("manifest.json", b'"hop": 3', b'"hop": 0', "is damaged"),
-        ("manifest.json", b'"flow": false', b'"flow": true', "holds hyperframe-sequence, which needs optical flow"),
+        (
+            "manifest.json",
+            b'"flow": false',
+            b'"flow": true',
+            "holds hyperframe-sequence, which needs optical flow",
+        ),
     ],
 )
 def test_a_damaged_or_newer_bundle_is_refused(host, tmp_path, name, old, new, message):
@@ -150,8 +288,17 @@ def test_the_benchmark_writes_the_json_that_python_compares(host, keypoint_bundl
     assert table.returncode == 0 and "resize" in table.stdout and "camera's pace" in table.stdout
 
 
+def test_the_benchmark_times_the_stages_of_the_recognizer_that_it_pushes_to(host):
+    stages = host("benchmark", STARTER, 2, 0)["formats"]["onnx"]["stages"]
+    calls = {stage: times["calls"] for stage, times in stages.items()}
+    # Of 60 frames, the starter takes every second one, and steps at every third of those.
+    assert calls == {"push": 60, "clock": 60, "resize": 30, "model": 10, "trigger": 10}
+
+
 def test_kotlin_allocates_nothing_per_frame(kotlin, keypoint_bundle):
-    interpreted = os.environ | {"JAVA_OPTIONS": "-Xint"}  # the JVM's compiler could hide what Android's would not
+    interpreted = os.environ | {
+        "JAVA_OPTIONS": "-Xint",
+    }  # the JVM's compiler could hide what Android's would not
     assert [kotlin("allocation", bundle, env=interpreted) < 800 for bundle in (STARTER, keypoint_bundle)] == [
         True,
         True,
@@ -171,6 +318,9 @@ def test_code_for_libraries_that_are_not_here_at_least_parses(hosts, kotlin):
     swift_files = [*ROOT.glob("sdk/ios/**/*.swift"), *ROOT.glob("demo_app/ios/**/*.swift")]
     subprocess.run([*hosts, "parse-swift", *swift_files], check=True)
     said = subprocess.run(
-        [*hosts, "parse-kotlin", *ROOT.glob("sdk/android/gestlet-*/src")], capture_output=True, text=True, check=False
+        [*hosts, "parse-kotlin", *ROOT.glob("sdk/android/gestlet-*/src")],
+        capture_output=True,
+        text=True,
+        check=False,
     )
     assert "UNRESOLVED_REFERENCE" in said.stderr and "SYNTAX" not in said.stderr

@@ -12,7 +12,11 @@ struct BenchmarkView: View {
                 Button(running ? "Measuring, for about a minute…" : "Measure") {
                     running = true
                     Task {
-                        do { report = try await Task.detached { try await measure() }.value } catch { report = error.localizedDescription }
+                        do {
+                            report = try await Task.detached { try await measure() }.value
+                        } catch {
+                            report = error.localizedDescription
+                        }
                         running = false
                     }
                 }
@@ -27,15 +31,34 @@ struct BenchmarkView: View {
 }
 
 private func measure() async throws -> String {
+    let began = Date()
+    let bundle = try ModelBundle(folder: starter)
+    let engine = try await CoreMLEngine(bundle: bundle)
+    let loadS = Date().timeIntervalSince(began)
+    let benchmark = Benchmark(
+        bundle: bundle, backend: "coreml", engine: engine, loadS: loadS, throttling: throttling)
+    // The defaults of `gestlet benchmark` on a device.
+    let json = try benchmark.run(facts: deviceFacts(), seconds: 30, sustainS: 60)
+    return String(decoding: json, as: UTF8.self)
+}
+
+private func throttling() -> [String]? {
+    let state = ProcessInfo.processInfo.thermalState
+    return state == .nominal ? [] : ["thermal state \(state.rawValue)"]
+}
+
+private func deviceFacts() -> [String: Any] {
     var system = utsname()
     uname(&system)
-    let board = withUnsafeBytes(of: system.machine) { String(decoding: $0.prefix { $0 != 0 }, as: UTF8.self) }
-    let version = ProcessInfo.processInfo.operatingSystemVersionString, began = Date()
-    let bundle = try ModelBundle(folder: starter), engine = try await CoreMLEngine(bundle: bundle)
-    let benchmark = Benchmark(bundle: bundle, backend: "coreml", engine: engine, loadS: Date().timeIntervalSince(began)) {
-        let state = ProcessInfo.processInfo.thermalState
-        return state == .nominal ? [] : ["thermal state \(state.rawValue)"]
+    let board = withUnsafeBytes(of: system.machine) { name in
+        String(decoding: name.prefix { $0 != 0 }, as: UTF8.self)
     }
-    let facts: [String: Any] = ["device": "ios", "board": board, "os": "iOS \(version)", "architecture": "arm64", "versions": ["coreml": version]]
-    return String(decoding: try benchmark.run(facts: facts, seconds: 30, sustainS: 60), as: UTF8.self)
+    let version = ProcessInfo.processInfo.operatingSystemVersionString
+    return [
+        "device": "ios",
+        "board": board,
+        "os": "iOS \(version)",
+        "architecture": "arm64",
+        "versions": ["coreml": version],
+    ]
 }

@@ -1,11 +1,12 @@
-// Copy this file into an app that has the MediaPipeTasksVision pod; a Swift package cannot depend on a pod.
-// That library reports usage to Google: see docs/privacy.md.
+// Copy this file into an app that has the MediaPipeTasksVision pod; a Swift package cannot depend
+// on a pod. That library reports usage to Google: see docs/privacy.md.
 import Gestlet
 import MediaPipeTasksVision
 
 /// Feeds a keypoint bundle from MediaPipe Tasks.
 struct MediaPipeAdapter {
-    private let recognizer: Recognizer, landmarks: Landmarks
+    private let recognizer: Recognizer
+    private let landmarks: Landmarks
 
     init(_ recognizer: Recognizer) throws {
         self.recognizer = recognizer
@@ -13,10 +14,31 @@ struct MediaPipeAdapter {
     }
 
     /// The results must come from an upright picture of `width` by `height`.
-    func push(timeS: Double, width: Int, height: Int, hands: HandLandmarkerResult? = nil, pose: PoseLandmarkerResult? = nil) throws -> FrameResult {
-        func point(_ mark: NormalizedLandmark) -> Landmarks.Point { Landmarks.Point(mark.x, mark.y, mark.z) }
-        let found = zip(hands?.handedness ?? [], hands?.landmarks ?? []).map { (isRight: $0.first?.categoryName == "Right", points: $1.map(point)) }
-        let body = (pose?.landmarks.first ?? []).map { (point: point($0), visibility: $0.visibility?.floatValue ?? 1) }
-        return try recognizer.pushKeypoints(landmarks.points(width: width, height: height, hands: found, body: body), timeS: timeS)
+    func push(
+        timeS: Double,
+        width: Int,
+        height: Int,
+        hands: HandLandmarkerResult? = nil,
+        pose: PoseLandmarkerResult? = nil
+    ) throws -> FrameResult {
+        let points = landmarks.points(
+            width: width, height: height, hands: foundHands(hands), body: foundBody(pose))
+        return try recognizer.pushKeypoints(points, timeS: timeS)
+    }
+
+    private func foundHands(_ result: HandLandmarkerResult?) -> [Landmarks.Hand] {
+        guard let result else { return [] }
+        return zip(result.handedness, result.landmarks).map { sides, marks in
+            (isRight: sides.first?.categoryName == "Right", points: marks.map(point))
+        }
+    }
+
+    private func foundBody(_ result: PoseLandmarkerResult?) -> [Landmarks.BodyPoint] {
+        guard let marks = result?.landmarks.first else { return [] }
+        return marks.map { (point: point($0), visibility: $0.visibility?.floatValue ?? 1) }
+    }
+
+    private func point(_ mark: NormalizedLandmark) -> Landmarks.Point {
+        Landmarks.Point(mark.x, mark.y, mark.z)
     }
 }

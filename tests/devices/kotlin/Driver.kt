@@ -13,78 +13,135 @@ val threads = ManagementFactory.getThreadMXBean() as com.sun.management.ThreadMX
 
 fun JSONArray.doubles() = List(length()) { getDouble(it) }
 
-fun JSONArray.objects() = List(length()) { getJSONObject(it) }
+/** Answers each case in a file of conformance vectors. */
+fun eachCase(path: String, answer: (JSONObject) -> List<*>): JSONArray {
+    val cases = JSONArray(File(path).readText())
+    return JSONArray(List(cases.length()) { JSONArray(answer(cases.getJSONObject(it))) })
+}
 
-fun clock(case: JSONObject): Any {
+fun clock(case: JSONObject): List<*> {
     val clock = Clock(case.getDouble("interval_s"))
-    return case.getJSONArray("times_s").doubles().map { runCatching { JSONArray(listOf(clock.advance(it), clock.fresh)) }.getOrElse { error -> error.message } }
+    return case.getJSONArray("times_s").doubles().map { timeS ->
+        try {
+            val filled = clock.advance(timeS)
+            JSONArray(listOf(filled, clock.startedStream))
+        } catch (error: GestletException) {
+            error.message
+        }
+    }
 }
 
-fun trigger(case: JSONObject): Any {
+fun trigger(case: JSONObject): List<Int> {
     val rows = case.getJSONArray("scores")
-    val trigger = Trigger(TriggerSettings.from(case.getJSONObject("settings")).atSensitivity(case.getDouble("sensitivity")), rows.getJSONArray(0).length())
-    return List(rows.length()) { trigger.update(rows.getJSONArray(it).doubles().map(Double::toFloat).toFloatArray(), it / 10.0) }
+    val settings = TriggerSettings.from(case.getJSONObject("settings"))
+    val classes = rows.getJSONArray(0).length()
+    val trigger = Trigger(settings.atSensitivity(case.getDouble("sensitivity")), classes)
+    return List(rows.length()) { step ->
+        val scores = rows.getJSONArray(step).doubles().map(Double::toFloat).toFloatArray()
+        trigger.update(scores, step / 10.0)
+    }
 }
 
-fun resize(case: JSONObject): Any {
+/** In NV12, pairs of Cb and Cr follow the luma. A grey frame ends there, and gets empty planes. */
+fun nv12Chroma(frame: ByteArray, height: Int, rowStride: Int): Chroma {
+    fun from(start: Int) = ByteBuffer.wrap(frame.copyOfRange(minOf(start, frame.size), frame.size))
+    val lumaBytes = height * rowStride
+    return Chroma(from(lumaBytes), from(lumaBytes + 1), rowStride, pixelStride = 2)
+}
+
+fun resize(case: JSONObject): List<Int> {
     val format = PixelFormat.valueOf(case.getString("format").replace("yuv", "yuv_video_range").uppercase())
-    val (width, height, stride, rotation) = listOf("width", "height", "row_stride", "rotation").map(case::getInt)
-    val pixels = ByteArray(height * stride * 2) { ((it * case.getInt("multiplier") + case.getInt("offset")) % case.getInt("modulus")).toByte() }
-    val resizer = Resizer(case.getInt("size"), format, case.getBoolean("mirrored"), case.optBoolean("colour"))
-    resizer.resize(ByteBuffer.wrap(pixels), width, height, stride, format.bytes, rotation)
-    val (u, v) = List(2) { ByteBuffer.wrap(pixels, height * stride + it, height * stride - 1).slice() }
-    if (case.optBoolean("colour") && format == PixelFormat.YUV_VIDEO_RANGE) resizer.tint(Chroma(u, v, stride, 2), width, height, rotation)
+    val width = case.getInt("width")
+    val height = case.getInt("height")
+    val rowStride = case.getInt("row_stride")
+    val rotation = case.getInt("rotation")
+    val colour = case.optBoolean("colour")
+    val frame = ByteArray(2 * height * rowStride) { at ->
+        ((at * case.getInt("multiplier") + case.getInt("offset")) % case.getInt("modulus")).toByte()
+    }
+    val resizer = Resizer(case.getInt("size"), format, case.getBoolean("mirrored"), colour)
+    resizer.resize(ByteBuffer.wrap(frame), width, height, rowStride, format.bytes, rotation)
+    if (colour && format == PixelFormat.YUV_VIDEO_RANGE) {
+        resizer.tint(nv12Chroma(frame, height, rowStride), width, height, rotation)
+    }
     return resizer.square.map { it.toInt() and 0xFF }
 }
 
-/** Plays the frames or skeletons in a file, and returns the events and the last scores. */
+fun pushFrame(recognizer: Recognizer, job: JSONObject, frame: ByteArray, timeS: Double): Result {
+    val height = job.getInt("height")
+    val rowStride = job.getInt("row_stride")
+    return recognizer.push(
+        pixels = ByteBuffer.wrap(frame),
+        width = job.getInt("width"),
+        height = height,
+        timeS = timeS,
+        rowStride = rowStride,
+        rotation = job.getInt("rotation"),
+        chroma = nv12Chroma(frame, height, rowStride),
+    )
+}
+
+fun pushSkeleton(recognizer: Recognizer, bytes: ByteArray, timeS: Double): Result {
+    val floats = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer()
+    return recognizer.pushKeypoints(FloatArray(floats.capacity()) { floats[it] }, timeS)
+}
+
+/** Plays the frames or skeletons in a file, and returns the events and every result's scores. */
 fun play(job: JSONObject): JSONObject {
-    val data = ByteBuffer.wrap(File(job.getString("data")).readBytes()).order(ByteOrder.LITTLE_ENDIAN)
-    val times = job.getJSONArray("times_s").doubles()
-    val size = data.capacity() / times.size
-    return Recognizer.load(File(job.getString("bundle")), Options(mirrored = job.getBoolean("mirrored"))).use { recognizer ->
-        val results = times.mapIndexed { index, timeS ->
-            val item = ByteBuffer.wrap(data.array(), index * size, size).slice().order(ByteOrder.LITTLE_ENDIAN)
-            val result = if (job.has("width")) {
-                val (width, height, stride) = listOf("width", "height", "row_stride").map(job::getInt)
-                val (u, v) = List(2) { item.duplicate().apply { position(minOf(height * stride + it, size)) }.slice() }
-                recognizer.push(item, width, height, timeS, stride, 1, job.getInt("rotation"), Chroma(u, v, stride, 2))
-            } else {
-                recognizer.pushKeypoints(FloatArray(size / 4).also { item.asFloatBuffer().get(it) }, timeS)
-            }
-            result.event?.run { JSONArray(listOf(label, timeS, startS, endS)) } to JSONArray(result.scores.map(Float::toDouble))
+    val data = File(job.getString("data")).readBytes()
+    val timesS = job.getJSONArray("times_s").doubles()
+    val itemBytes = data.size / timesS.size
+    val folder = File(job.getString("bundle"))
+    val backend = if (job.optString("backend") == "executorch") ExecuTorch(folder.parentFile) else Onnx
+    val events = JSONArray()
+    val scores = JSONArray()
+    Recognizer.load(folder, Options(backend, mirrored = job.getBoolean("mirrored"))).use { recognizer ->
+        for ((index, timeS) in timesS.withIndex()) {
+            val item = data.copyOfRange(index * itemBytes, (index + 1) * itemBytes)
+            val result =
+                if (job.has("width")) pushFrame(recognizer, job, item, timeS) else pushSkeleton(recognizer, item, timeS)
+            result.event?.let { events.put(JSONArray(listOf(it.label, it.timeS, it.startS, it.endS))) }
+            scores.put(JSONArray(result.scores.map(Float::toDouble)))
         }
-        JSONObject().put("events", JSONArray(results.mapNotNull { it.first })).put("scores", JSONArray(results.map { it.second }))
     }
+    return JSONObject().put("events", events).put("scores", scores)
 }
 
 /** One right hand and an upper body, as the MediaPipe adapter would hand them over. */
-fun landmarks(folder: String) = Landmarks(Bundle(File(folder))).run {
-    begin(640, 480)
-    val first = claimHand(isRight = true)
-    for (at in 0 until 21) setHandPoint(first + at, at / 100f, 0.5f, 0.1f)
-    for (at in 0 until 33) setBodyPoint(at, at / 100f, 0.25f, 0f, if (at < 23) 0.9f else 0.1f)
-    JSONArray(finish().map { if (it.isNaN()) JSONObject.NULL else it.toDouble() })
+fun landmarks(bundle: Bundle): JSONArray {
+    val landmarks = Landmarks(bundle)
+    landmarks.begin(640, 480)
+    val first = landmarks.claimHand(isRight = true)
+    for (at in 0 until 21) landmarks.setHandPoint(first + at, at / 100f, 0.5f, 0.1f)
+    for (at in 0 until 33) landmarks.setBodyPoint(at, at / 100f, 0.25f, 0f, if (at < 23) 0.9f else 0.1f)
+    return JSONArray(landmarks.finish().map { if (it.isNaN()) JSONObject.NULL else it.toDouble() })
 }
 
-/** Bytes allocated by the host's own code in 100 frames, with an engine that does nothing. */
-fun allocation(folder: String): Long {
-    val idle = object : Backend {
-        override val name = "idle"
+fun checkFiles(bundle: Bundle, names: List<String>): JSONObject {
+    names.forEach(bundle::read)
+    return JSONObject().put("checked", names.size)
+}
 
-        override fun open(bundle: Bundle, tensors: Tensors) = object : Engine {
-            override fun run() = Unit
+object IdleBackend : Backend {
+    override val name = "idle"
 
-            override fun close() = Unit
-        }
+    override fun open(bundle: Bundle, tensors: Tensors) = object : Engine {
+        override fun run() = Unit
+
+        override fun close() = Unit
     }
-    val recognizer = Recognizer.load(File(folder), Options(backend = idle))
+}
+
+/** Bytes allocated by the host's own code in 100 frames after a warm-up, with an engine that does nothing. */
+fun allocation(bundle: Bundle): Long {
+    val recognizer = Recognizer(bundle, Options(IdleBackend))
     val frame = ByteBuffer.allocateDirect(64 * 48)
-    val points = FloatArray(3 * recognizer.bundle.joints.size)
+    val points = FloatArray(3 * bundle.joints.size) { it.toFloat() }
     var before = 0L
     for (index in 0 until 130) {
         if (index == 30) before = threads.currentThreadAllocatedBytes
-        if (recognizer.bundle.isVideo) recognizer.push(frame, 64, 48, index / 30.0) else recognizer.pushKeypoints(points, index / 30.0)
+        val timeS = index / 30.0
+        if (bundle.isVideo) recognizer.push(frame, 64, 48, timeS) else recognizer.pushKeypoints(points, timeS)
     }
     return threads.currentThreadAllocatedBytes - before
 }
@@ -99,21 +156,25 @@ object ThisMachine : Device {
     override fun throttling() = null
 }
 
+fun benchmark(bundle: Bundle, seconds: String, sustainS: String) =
+    Benchmark(bundle, ThisMachine).run(listOf(Onnx), seconds.toDouble(), sustainS.toDouble())
+
+fun answer(command: String, path: String, rest: List<String>): Any = when (command) {
+    "clock" -> eachCase(path, ::clock)
+    "trigger" -> eachCase(path, ::trigger)
+    "resize" -> eachCase(path, ::resize)
+    "play" -> play(JSONObject(File(path).readText()))
+    "landmarks" -> landmarks(Bundle(File(path)))
+    "check-files" -> checkFiles(Bundle(File(path)), rest)
+    "allocation" -> allocation(Bundle(File(path)))
+    "benchmark" -> benchmark(Bundle(File(path)), rest[0], rest[1])
+    else -> error("There is no command $command.")
+}
+
 fun main(arguments: Array<String>) {
-    val (command, path) = arguments
-    val answer = try {
-        when (command) {
-            "play" -> play(JSONObject(File(path).readText()))
-            "landmarks" -> landmarks(path)
-            "allocation" -> allocation(path)
-            "benchmark" -> Benchmark(Bundle(File(path)), ThisMachine).run(listOf(Onnx), arguments[2].toDouble(), arguments[3].toDouble())
-            else -> {
-                val run = mapOf("clock" to ::clock, "trigger" to ::trigger, "resize" to ::resize).getValue(command)
-                JSONArray(JSONArray(File(path).readText()).objects().map { JSONArray(run(it) as List<*>) })
-            }
-        }
+    try {
+        println(answer(arguments[0], arguments[1], arguments.drop(2)))
     } catch (error: GestletException) {
-        JSONObject().put("error", error.message)
+        println(JSONObject().put("error", error.message))
     }
-    println(answer)
 }

@@ -9,7 +9,7 @@ final class OnnxEngine: Engine {
     private var environment: OpaquePointer?, session: OpaquePointer?, memory: OpaquePointer?
     private let manifest: Manifest
     private let inputNames = ["step", "past"].map(kept)
-    private let outputNames = Stepper.outputNames.map(kept)
+    private let outputNames = GraphOutputs.names.map(kept)
 
     init(bundle: ModelBundle) throws {
         manifest = bundle.manifest
@@ -21,16 +21,16 @@ final class OnnxEngine: Engine {
         try check(api.CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault, &memory))
     }
 
-    func run(step: UnsafeRawBufferPointer, past: [Float], outputs: inout [[Float]]) throws {
+    func run(step: UnsafeRawBufferPointer, past: [Float], outputs: inout GraphOutputs) throws {
         try past.withUnsafeBytes { state in
             let inputs = [try tensor(step, manifest.stepShape, bytes: manifest.isVideo), try tensor(state, [1, past.count], bytes: false)]
-            var results = [OpaquePointer?](repeating: nil, count: outputs.count)
+            var results = [OpaquePointer?](repeating: nil, count: outputNames.count)
             defer { (inputs + results).forEach { api.ReleaseValue($0) } }
             try check(api.Run(session, nil, inputNames, inputs, 2, outputNames, results.count, &results))
-            for index in outputs.indices {
+            try outputs.fill { name, values in
                 var data: UnsafeMutableRawPointer?
-                try check(api.GetTensorMutableData(results[index], &data))
-                outputs[index].withUnsafeMutableBytes { $0.copyMemory(from: UnsafeRawBufferPointer(start: data, count: $0.count)) }
+                try check(api.GetTensorMutableData(results[GraphOutputs.names.firstIndex(of: name)!], &data))
+                values.withUnsafeMutableBytes { $0.copyMemory(from: UnsafeRawBufferPointer(start: data, count: $0.count)) }
             }
         }
     }

@@ -2,32 +2,56 @@
 public struct Landmarks {
     /// x and y as shares of the picture's width and height, and z as a share of its width.
     public typealias Point = SIMD3<Float>
+    public typealias Hand = (isRight: Bool, points: [Point])
+    public typealias BodyPoint = (point: Point, visibility: Float)
 
-    private let sources: [[Int]], hands: Int
+    /// How many points MediaPipe gives for a hand.
+    private static let handPoints = 21
+    /// Below this, a point is more likely hidden than seen.
+    private static let minVisibility: Float = 0.5
+    private static let missing = Point(repeating: .nan)
+    private static let missingHand = Array(repeating: missing, count: handPoints)
+
+    private let bodySources: [[Int]]
+    private let handCount: Int
 
     public init(manifest: Manifest) throws {
-        sources = manifest.input.body_sources ?? []
-        let rest = manifest.joints.dropFirst(sources.count)
-        hands = rest.count / 21
-        guard !manifest.isVideo, rest.count % 21 == 0, rest.first?.hasSuffix("wrist") != false else {
-            throw GestletError("This bundle does not read MediaPipe's points. Train it with --input hands, body or body+hands.")
+        bodySources = manifest.input.body_sources ?? []
+        let handJoints = manifest.joints.dropFirst(bodySources.count)
+        handCount = handJoints.count / Self.handPoints
+        let wholeHands = handJoints.count.isMultiple(of: Self.handPoints)
+        let wristFirst = handJoints.first?.hasSuffix("wrist") ?? true
+        guard !manifest.isVideo, wholeHands, wristFirst else {
+            throw GestletError(
+                "This bundle does not read MediaPipe's points. "
+                    + "Train it with --input hands, body or body+hands.")
         }
     }
 
     /// The landmarks must come from an upright picture of `width` by `height`.
-    public func points(
-        width: Int, height: Int, hands found: [(isRight: Bool, points: [Point])] = [], body: [(point: Point, visibility: Float)] = []
-    ) -> [Float] {
-        let missing = Point(repeating: .nan)
-        var slots = [[Point]?](repeating: nil, count: hands)
-        for hand in found.prefix(hands) {
-            let wanted = hand.isRight ? hands - 1 : 0
-            slots[slots[wanted] == nil ? wanted : 1 - wanted] = hand.points
+    public func points(width: Int, height: Int, hands: [Hand] = [], body: [BodyPoint] = []) -> [Float] {
+        let joints = bodySources.map { mean(of: $0, in: body) } + handJoints(of: hands)
+        return joints.flatMap { [$0.x * Float(width), $0.y * Float(height), $0.z * Float(width)] }
+    }
+
+    private func mean(of sources: [Int], in body: [BodyPoint]) -> Point {
+        var sum = Point.zero
+        for source in sources {
+            let isSeen = body.indices.contains(source) && body[source].visibility >= Self.minVisibility
+            sum += isSeen ? body[source].point : Self.missing
         }
-        let joints = sources.map { group in
-            group.reduce(Point.zero) { $0 + (body.indices.contains($1) && body[$1].visibility >= 0.5 ? body[$1].point : missing) } / Float(group.count)
+        return sum / Float(sources.count)
+    }
+
+    /// The model has a slot for each hand that it reads, the left first.
+    private func handJoints(of hands: [Hand]) -> [Point] {
+        var slots = [[Point]?](repeating: nil, count: handCount)
+        for hand in hands.prefix(handCount) {
+            let ownSlot = hand.isRight ? handCount - 1 : 0
+            // MediaPipe sometimes calls both hands left, or both right.
+            let slot = slots[ownSlot] == nil ? ownSlot : 1 - ownSlot
+            slots[slot] = hand.points
         }
-        let all = joints + slots.flatMap { $0 ?? Array(repeating: missing, count: 21) }
-        return all.flatMap { [$0.x * Float(width), $0.y * Float(height), $0.z * Float(width)] }
+        return slots.flatMap { $0 ?? Self.missingHand }
     }
 }

@@ -1,5 +1,5 @@
 public struct Options {
-    /// Whether the upright frames, or the keypoints, are mirror images of what the model was trained on.
+    /// Whether the upright frames or keypoints are mirror images of what the model was trained on.
     public var mirrored: Bool
     /// From 0 (fewer false events) to 1 (fewer misses); 0.5 is as trained.
     public var sensitivity: Double
@@ -7,100 +7,116 @@ public struct Options {
     public var labels: Set<String>?
 
     public init(mirrored: Bool = false, sensitivity: Double = 0.5, labels: Set<String>? = nil) {
-        (self.mirrored, self.sensitivity, self.labels) = (mirrored, sensitivity, labels)
+        self.mirrored = mirrored
+        self.sensitivity = sensitivity
+        self.labels = labels
     }
-}
-
-/// One gesture. Times are on the caller's clock; the start and end are the model's estimates.
-public struct Event: Sendable {
-    public let label: String
-    public let score: Float
-    public let timeS: Double, startS: Double, endS: Double
-}
-
-/// The answer to one frame.
-public struct FrameResult: Sendable {
-    public let event: Event?
-    public let labels: [String]
-    /// The latest probability of each of `labels`, `none` first.
-    public let scores: [Float]
 }
 
 /// Serves one stream. Calls are synchronous; make them from one queue at a time.
 public final class Recognizer {
     public let manifest: Manifest
-    private let options: Options, order: [Int]
-    private var clock: FrameClock, trigger: Trigger, resizer: Resizer, stepper: Stepper
-    private var skeleton: [Float], scores: [Float]
-    private var beganS = 0.0
+    /// For benchmarks: is told how long each stage of a push took. Without it, nothing is timed.
+    /// The stages are `clock`, `resize`, `model` and `trigger`.
+    public var onStage: ((_ stage: String, _ duration: Duration) -> Void)?
+
+    private let allowedLabels: Set<String>
+    private var clock: FrameClock
+    private var resizer: Resizer
+    private var packer: SkeletonPacker
+    private var stepper: Stepper
+    private var trigger: Trigger
+    private var scores: [Float]
+    private var streamBeganS = 0.0
 
     public init(bundle: ModelBundle, engine: Engine, options: Options = Options()) throws {
-        let manifest = bundle.manifest, joints = bundle.manifest.joints
+        let manifest = bundle.manifest
         if let unknown = options.labels?.subtracting(manifest.labels).first {
-            throw GestletError("The bundle has no gesture \(unknown); it has \(manifest.labels.dropFirst()).")
+            throw GestletError(
+                "The bundle has no gesture \(unknown); it has \(manifest.labels.dropFirst()).")
         }
-        (self.manifest, self.options) = (manifest, options)
-        order = joints.indices.map { joint in
-            let twin = joints[joint].split(separator: "left", omittingEmptySubsequences: false).map { $0.replacing("right", with: "left") }
-            return options.mirrored ? joints.firstIndex(of: twin.joined(separator: "right")) ?? joint : joint
-        }
+        let triggerSettings = try manifest.trigger.at(sensitivity: options.sensitivity)
+        self.manifest = manifest
+        allowedLabels = options.labels ?? Set(manifest.labels)
         clock = FrameClock(intervalS: manifest.timing.interval_s)
-        trigger = Trigger(try manifest.trigger.at(sensitivity: options.sensitivity), classes: manifest.labels.count)
         resizer = Resizer(size: manifest.size, mirrored: options.mirrored, colour: manifest.colour)
+        packer = SkeletonPacker(manifest: manifest, mirrored: options.mirrored)
         stepper = Stepper(engine: engine, manifest: manifest)
-        skeleton = Array(repeating: 0, count: joints.count * (manifest.axes + 1))
-        scores = []
+        trigger = Trigger(triggerSettings, classes: manifest.labels.count)
+        scores = Array(repeating: 0, count: manifest.labels.count)
     }
 
     /// Takes the next frame. The caller may reuse its memory afterwards.
     public func push(_ plane: Plane, timeS: Double) throws -> FrameResult {
-        guard manifest.isVideo else { throw GestletError("This bundle reads keypoints, not frames. Use pushKeypoints.") }
+        guard manifest.isVideo else {
+            throw GestletError("This bundle reads keypoints, not frames. Use pushKeypoints.")
+        }
         let filled = try advance(timeS)
-        if filled > 0 { resizer.resize(plane) }
-        return try resizer.square.withUnsafeBytes { try feed($0, filled, timeS) }
+        if filled > 0 {
+            timed("resize") { resizer.resize(plane) }
+        }
+        return try resizer.square.withUnsafeBytes { try feed($0, filled: filled, timeS: timeS) }
     }
 
-    /// Takes 2 or 3 upright coordinates a joint, in the order of `manifest.joints`; NaN where missing, nil for nobody.
+    /// Takes 2 or 3 upright coordinates a joint, in the order of `manifest.joints`.
+    /// A missing joint is NaN, and nil means that nobody is in view.
     public func pushKeypoints(_ points: [Float]?, timeS: Double) throws -> FrameResult {
-        guard !manifest.isVideo else { throw GestletError("This bundle reads video, not keypoints. Use push.") }
-        let (axes, given) = (manifest.axes, points ?? [])
-        guard points == nil || given.count == axes * order.count || given.count == 3 * order.count else {
-            throw GestletError("Got \(given.count) numbers, but the model reads \(axes) for each of \(manifest.joints).")
+        guard !manifest.isVideo else {
+            throw GestletError("This bundle reads video, not keypoints. Use push.")
         }
+        try packer.check(points)
         let filled = try advance(timeS)
-        let somebody = given.contains { $0 != 0 }
-        for joint in order.indices {
-            let (first, target) = (order[joint] * given.count / order.count, joint * (axes + 1))
-            let present = somebody && (first..<first + axes).allSatisfy { given[$0].isFinite }
-            for axis in 0..<axes { skeleton[target + axis] = present ? given[first + axis] : 0 }
-            skeleton[target] *= options.mirrored ? -1 : 1
-            skeleton[target + axes] = present ? 1 : 0
-        }
-        return try skeleton.withUnsafeBytes { try feed($0, filled, timeS) }
+        if filled > 0 { packer.pack(points) }
+        return try packer.tick.withUnsafeBytes { try feed($0, filled: filled, timeS: timeS) }
     }
 
     /// Forgets the stream so far.
     public func reset() { clock.reset() }
 
+    /// Returns how many ticks the frame fills.
     private func advance(_ timeS: Double) throws -> Int {
-        let (filled, fresh) = try clock.advance(timeS)
-        if fresh {
+        let (filled, startsStream) = try timed("clock") { try clock.advance(timeS) }
+        if startsStream {
             stepper.reset()
             trigger.reset()
-            (scores, beganS) = (manifest.labels.indices.map { $0 == 0 ? 1 : 0 }, timeS)
+            scores.fillWithZeros()
+            scores[noneIndex] = 1
+            streamBeganS = timeS
         }
         return filled
     }
 
-    private func feed(_ data: UnsafeRawBufferPointer, _ filled: Int, _ timeS: Double) throws -> FrameResult {
+    private func feed(_ tick: UnsafeRawBufferPointer, filled: Int, timeS: Double) throws -> FrameResult {
         var event: Event?
-        for _ in 0..<filled where try stepper.tick(data) {
-            scores.replaceSubrange(scores.indices, with: stepper.outputs[0])
-            guard let index = trigger.update(scores, timeS: timeS), options.labels?.contains(manifest.labels[index]) != false else { continue }
-            let startS = max(timeS - Double(max(stepper.outputs[2][0], 0)), beganS)
-            let endS = max(timeS - Double(max(stepper.outputs[2][1], 0)), startS)
-            event = Event(label: manifest.labels[index], score: scores[index], timeS: timeS, startS: startS, endS: endS)
+        for _ in 0..<filled {
+            stepper.add(tick)
+            if stepper.isFull {
+                event = try runStep(timeS: timeS) ?? event
+            }
         }
         return FrameResult(event: event, labels: manifest.labels, scores: scores)
+    }
+
+    private func runStep(timeS: Double) throws -> Event? {
+        try timed("model") { try stepper.runStep() }
+        // Copied and not shared, so that the engine's next write needs no new array.
+        scores.replaceSubrange(scores.indices, with: stepper.outputs.scores)
+        let fired = timed("trigger") { trigger.update(scores, timeS: timeS) }
+        guard let fired, allowedLabels.contains(manifest.labels[fired]) else { return nil }
+
+        let sinceStartS = Double(max(stepper.outputs.agoS[0], 0))
+        let sinceEndS = Double(max(stepper.outputs.agoS[1], 0))
+        let startS = max(timeS - sinceStartS, streamBeganS)
+        let endS = max(timeS - sinceEndS, startS)
+        return Event(
+            label: manifest.labels[fired], score: scores[fired], timeS: timeS, startS: startS, endS: endS)
+    }
+
+    private func timed<Value>(_ stage: String, _ work: () throws -> Value) rethrows -> Value {
+        guard let onStage else { return try work() }
+        let began = ContinuousClock.now
+        let value = try work()
+        onStage(stage, ContinuousClock.now - began)
+        return value
     }
 }

@@ -23,7 +23,9 @@ class BenchmarkActivity : Activity() {
             text = "Share the JSON"
             isEnabled = false
             setOnClickListener {
-                val sending = Intent(Intent.ACTION_SEND).setType("text/plain").putExtra(Intent.EXTRA_TEXT, report.text.toString())
+                val sending = Intent(Intent.ACTION_SEND)
+                    .setType("text/plain")
+                    .putExtra(Intent.EXTRA_TEXT, report.text.toString())
                 startActivity(Intent.createChooser(sending, null))
             }
         }
@@ -32,14 +34,24 @@ class BenchmarkActivity : Activity() {
             addView(share)
             addView(report)
         }
-        setContentView(ScrollView(this).apply { fitsSystemWindows = true; addView(column) })
+        val page = ScrollView(this).apply {
+            fitsSystemWindows = true
+            addView(column)
+        }
+        setContentView(page)
         thread {
-            val phone = Phone(applicationContext)
-            val result = runCatching { Benchmark(Bundle(assets, BUNDLE), phone).run(phone.backends, 30.0, 60.0).toString(1) }
+            val result = runCatching { measure() }
             runOnUiThread {
                 report.text = result.getOrElse { it.message }
                 share.isEnabled = result.isSuccess
             }
         }
+    }
+
+    private fun measure(): String {
+        val phone = Phone(applicationContext)
+        val benchmark = Benchmark(Bundle(assets, BUNDLE), phone)
+        // The defaults of `gestlet benchmark` on a device.
+        return benchmark.run(phone.backends, seconds = 30.0, sustainS = 60.0).toString(1)
     }
 }

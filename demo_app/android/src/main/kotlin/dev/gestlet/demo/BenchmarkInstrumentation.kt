@@ -20,7 +20,8 @@ class BenchmarkInstrumentation : Instrumentation() {
         try {
             val phone = Phone(targetContext)
             val benchmark = Benchmark(Bundle(File(arguments.getString("bundle")!!)), phone)
-            val (seconds, sustainS) = listOf("seconds", "sustain").map { arguments.getString(it)!!.toDouble() }
+            val seconds = arguments.getString("seconds")!!.toDouble()
+            val sustainS = arguments.getString("sustain")!!.toDouble()
             answer.putString("gestlet", benchmark.run(phone.backends, seconds, sustainS).toString())
         } catch (error: GestletException) {
             answer.putString("error", error.message)

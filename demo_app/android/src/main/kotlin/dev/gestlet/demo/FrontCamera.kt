@@ -16,22 +16,28 @@ import android.view.Surface
 
 /** Shows the front camera on [preview], and hands its newest frame to [onFrame], all on one thread of its own. */
 @SuppressLint("MissingPermission")
-class FrontCamera(context: Context, preview: SurfaceTexture, onFrame: (Image, Int) -> Unit, onFailure: (String) -> Unit) {
+class FrontCamera(
+    context: Context,
+    preview: SurfaceTexture,
+    onFrame: (image: Image, rotation: Int) -> Unit,
+    onFailure: (message: String) -> Unit,
+) {
     private val thread = HandlerThread("camera").apply { start() }
     private val handler = Handler(thread.looper)
-    private val reader = ImageReader.newInstance(640, 480, ImageFormat.YUV_420_888, 2)
+    private val reader = ImageReader.newInstance(WIDTH, HEIGHT, ImageFormat.YUV_420_888, BUFFERS)
     private var device: CameraDevice? = null
     private var closed = false
 
     init {
         val manager = context.getSystemService(Context.CAMERA_SERVICE) as CameraManager
-        val facing = CameraCharacteristics.LENS_FACING
-        val id = manager.cameraIdList.firstOrNull { manager.getCameraCharacteristics(it).get(facing) == CameraCharacteristics.LENS_FACING_FRONT }
-            ?: manager.cameraIdList.first()
+        val id = manager.cameraIdList.firstOrNull { facesUser(manager, it) } ?: manager.cameraIdList.first()
         // The screen is locked upright, so the sensor's own orientation turns its frames upright.
         val rotation = manager.getCameraCharacteristics(id).get(CameraCharacteristics.SENSOR_ORIENTATION) ?: 0
-        reader.setOnImageAvailableListener({ if (!closed) it.acquireLatestImage()?.use { image -> onFrame(image, rotation) } }, handler)
-        preview.setDefaultBufferSize(640, 480)
+        val imageListener = ImageReader.OnImageAvailableListener {
+            if (!closed) reader.acquireLatestImage()?.use { image -> onFrame(image, rotation) }
+        }
+        reader.setOnImageAvailableListener(imageListener, handler)
+        preview.setDefaultBufferSize(WIDTH, HEIGHT)
         val surfaces = listOf(Surface(preview), reader.surface)
         val configured = object : CameraCaptureSession.StateCallback() {
             override fun onConfigured(session: CameraCaptureSession) {
@@ -40,7 +46,7 @@ class FrontCamera(context: Context, preview: SurfaceTexture, onFrame: (Image, In
                 session.setRepeatingRequest(request.build(), null, handler)
             }
 
-            override fun onConfigureFailed(session: CameraCaptureSession) = onFailure("The camera cannot give 640×480 frames.")
+            override fun onConfigureFailed(session: CameraCaptureSession) = onFailure("The camera cannot give $WIDTH×$HEIGHT frames.")
         }
         val opened = object : CameraDevice.StateCallback() {
             override fun onOpened(camera: CameraDevice) {
@@ -70,6 +76,23 @@ class FrontCamera(context: Context, preview: SurfaceTexture, onFrame: (Image, In
             reader.close()
             afterwards()
         }
-        handler.postDelayed({ thread.quitSafely() }, 5000) // a camera that is still opening must be able to report in
+        handler.postDelayed({ thread.quitSafely() }, LINGER_MS)
+    }
+
+    private fun facesUser(manager: CameraManager, id: String): Boolean {
+        val facing = manager.getCameraCharacteristics(id).get(CameraCharacteristics.LENS_FACING)
+        return facing == CameraCharacteristics.LENS_FACING_FRONT
+    }
+
+    private companion object {
+        // More pixels would go unread.
+        const val WIDTH = 640
+        const val HEIGHT = 480
+
+        /** The fewest with which `acquireLatestImage` can skip a stale frame. */
+        const val BUFFERS = 2
+
+        /** A camera that is still opening must be able to report in. */
+        const val LINGER_MS = 5000L
     }
 }

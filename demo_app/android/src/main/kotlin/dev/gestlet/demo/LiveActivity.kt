@@ -6,6 +6,7 @@ import android.content.Intent
 import android.content.pm.PackageManager
 import android.graphics.SurfaceTexture
 import android.graphics.Typeface
+import android.media.Image
 import android.view.Gravity
 import android.view.TextureView
 import android.widget.Button
@@ -13,8 +14,14 @@ import android.widget.LinearLayout
 import android.widget.TextView
 import dev.gestlet.Options
 import dev.gestlet.Recognizer
+import dev.gestlet.Result
 
 const val BUNDLE = "starter.gestlet"
+
+// What fits below the preview on a small phone.
+private const val EVENTS_SHOWN = 5
+private const val LABEL_COLUMNS = 8
+private const val BAR_COLUMNS = 20
 
 /** The camera, live scores and the last events. */
 class LiveActivity : Activity(), TextureView.SurfaceTextureListener {
@@ -71,13 +78,20 @@ class LiveActivity : Activity(), TextureView.SurfaceTextureListener {
         val recognizer = Recognizer.load(assets, BUNDLE, Options(mirrored = BUNDLE == "starter.gestlet"))
         var events = listOf<String>()
         fun show(text: String) = runOnUiThread { status.text = text }
-        val camera = FrontCamera(this, texture, onFailure = ::show, onFrame = { image, rotation ->
+        fun onFrame(image: Image, rotation: Int) {
             val result = recognizer.push(image, rotation)
-            result.event?.let { events = (listOf(it.label) + events).take(5) }
-            val bars = (1 until result.labels.size).joinToString("\n") { result.labels[it].padEnd(8) + "█".repeat((result.scores[it] * 20).toInt()) }
+            result.event?.let { events = (listOf(it.label) + events).take(EVENTS_SHOWN) }
+            val bars = scoreBars(result)
             show("Swipe a hand, or draw a circle.\n\n$bars\n\nLast: ${events.joinToString()}")
-        })
+        }
+        val camera = FrontCamera(this, texture, ::onFrame, onFailure = ::show)
         stop = { camera.close(recognizer::close) }
+    }
+
+    /** A line for each gesture. `none`, which comes first, is left out. */
+    private fun scoreBars(result: Result) = (1 until result.labels.size).joinToString("\n") { gesture ->
+        val bar = "█".repeat((result.scores[gesture] * BAR_COLUMNS).toInt())
+        result.labels[gesture].padEnd(LABEL_COLUMNS) + bar
     }
 
     override fun onSurfaceTextureAvailable(texture: SurfaceTexture, width: Int, height: Int) = start()

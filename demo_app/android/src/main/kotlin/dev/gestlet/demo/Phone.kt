@@ -11,26 +11,36 @@ import dev.gestlet.Onnx
 import java.io.File
 import org.json.JSONObject
 
+private const val FIRST_SDK_WITH_THERMAL_STATUS = 29
+
 /** This Android device. Apps may not read the CPU's temperature, so the battery's stands in. */
 class Phone(private val context: Context) : Device {
     override val facts: JSONObject
-        get() = JSONObject().put("board", "${Build.MANUFACTURER} ${Build.MODEL}").put("os", "Android ${Build.VERSION.RELEASE}")
-            .put("architecture", Build.SUPPORTED_ABIS[0]).put("versions", JSONObject().put("onnxruntime", Onnx.version))
+        get() = JSONObject()
+            .put("board", "${Build.MANUFACTURER} ${Build.MODEL}")
+            .put("os", "Android ${Build.VERSION.RELEASE}")
+            .put("architecture", Build.SUPPORTED_ABIS[0])
+            .put("versions", JSONObject().put("onnxruntime", Onnx.version))
 
     /** ONNX Runtime, and ExecuTorch if the app was built with it. */
     val backends: List<Backend>
-        get() = listOfNotNull(
-            Onnx,
-            runCatching { Class.forName("dev.gestlet.ExecuTorch").getConstructor(File::class.java).newInstance(context.cacheDir) as Backend }.getOrNull(),
-        )
+        get() = listOfNotNull(Onnx, execuTorch())
+
+    private fun execuTorch(): Backend? = runCatching {
+        val factory = Class.forName("dev.gestlet.ExecuTorch").getConstructor(File::class.java)
+        factory.newInstance(context.cacheDir) as Backend
+    }.getOrNull()
 
     override fun threadCpuS() = Debug.threadCpuTimeNanos() / 1e9
 
-    override fun temperatureC() = context.registerReceiver(null, IntentFilter(Intent.ACTION_BATTERY_CHANGED))
-        ?.getIntExtra(BatteryManager.EXTRA_TEMPERATURE, 0)?.div(10.0)
+    override fun temperatureC(): Double? {
+        val battery = context.registerReceiver(null, IntentFilter(Intent.ACTION_BATTERY_CHANGED))
+        val tenths = battery?.getIntExtra(BatteryManager.EXTRA_TEMPERATURE, 0) ?: return null
+        return tenths / 10.0
+    }
 
     override fun throttling(): List<String>? {
-        if (Build.VERSION.SDK_INT < 29) return null
+        if (Build.VERSION.SDK_INT < FIRST_SDK_WITH_THERMAL_STATUS) return null
         val power = context.getSystemService(Context.POWER_SERVICE)
         // By name, so that this also compiles against Debian's android.jar, which is older than the method.
         val status = power.javaClass.getMethod("getCurrentThermalStatus").invoke(power) as Int

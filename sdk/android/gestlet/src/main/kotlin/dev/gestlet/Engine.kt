@@ -5,21 +5,43 @@ import java.nio.ByteBuffer
 import java.nio.ByteOrder
 import java.nio.FloatBuffer
 
+/** The names of a graph's inputs and outputs. */
+object Graph {
+    const val STEP = "step"
+    const val PAST = "past"
+    const val SCORES = "scores"
+    const val CLIP_SCORES = "clip_scores"
+    const val AGO_S = "ago_s"
+    const val NEXT_PAST = "next_past"
+
+    /** The outputs that every graph has, in the order that holds if a manifest gives none. */
+    val OUTPUTS = listOf(SCORES, CLIP_SCORES, AGO_S, NEXT_PAST)
+}
+
 /** The graph's inputs and outputs, allocated once. */
 class Tensors(bundle: Bundle) {
-    val step: ByteBuffer = direct(bundle.stepShape.reduce(Long::times).toInt() * (if (bundle.isVideo) 1 else 4))
+    private val stepValues = bundle.stepShape.reduce(Long::times).toInt()
+
+    val step: ByteBuffer = bytes(if (bundle.isVideo) stepValues else stepValues * Float.SIZE_BYTES)
     val past: FloatBuffer = floats(bundle.stateSize)
     val scores: FloatBuffer = floats(bundle.labels.size)
     val clipScores: FloatBuffer = floats(bundle.labels.size)
+
+    /** Seconds since the gesture's start, and since its end. */
     val agoS: FloatBuffer = floats(2)
     val nextPast: FloatBuffer = floats(bundle.stateSize)
 
-    /** In the graph's order. */
-    val outputs = listOf(scores, clipScores, agoS, nextPast)
+    /** The outputs that the host reads, by name. A graph may have more, in any order. */
+    val outputs: Map<String, FloatBuffer> = mapOf(
+        Graph.SCORES to scores,
+        Graph.CLIP_SCORES to clipScores,
+        Graph.AGO_S to agoS,
+        Graph.NEXT_PAST to nextPast,
+    )
 
-    private fun direct(bytes: Int) = ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder())
+    private fun bytes(count: Int) = ByteBuffer.allocateDirect(count).order(ByteOrder.nativeOrder())
 
-    private fun floats(count: Int) = direct(4 * count).asFloatBuffer()
+    private fun floats(count: Int) = bytes(count * Float.SIZE_BYTES).asFloatBuffer()
 }
 
 /** A runtime that is bound to one set of [Tensors]. */
@@ -35,36 +57,7 @@ interface Backend {
     fun open(bundle: Bundle, tensors: Tensors): Engine
 }
 
-/** Gathers ticks into steps, and carries the graph's state from one step to the next. */
-class Stepper(private val bundle: Bundle, backend: Backend) : AutoCloseable {
-    val tensors = Tensors(bundle)
-    private val engine = backend.open(bundle, tensors)
-    private val window = ByteArray(tensors.step.capacity())
-    private val state = FloatArray(bundle.stateSize)
-    private var filled = 0
-
-    fun reset() {
-        filled = 0
-        state.fill(0f)
-    }
-
-    /** Adds one tick, and returns whether a step ran. */
-    fun tick(data: ByteArray): Boolean {
-        data.copyInto(window, filled * data.size)
-        if (++filled < bundle.frames) return false
-        filled -= bundle.hop
-        tensors.step.put(window).rewound()
-        tensors.past.put(state).rewound()
-        window.copyInto(window, 0, bundle.hop * data.size)
-        engine.run()
-        tensors.nextPast.get(state).rewound()
-        return true
-    }
-
-    override fun close() = engine.close()
-}
-
 /** Through [Buffer], since the subclasses' own `rewind` is missing on older Android. */
-internal fun Buffer.rewound() {
+internal fun Buffer.backToStart() {
     rewind()
 }

@@ -2,19 +2,24 @@ package dev.gestlet
 
 /** Lays MediaPipe's landmarks out as the [points] that a bundle reads. It needs no MediaPipe class. */
 class Landmarks(bundle: Bundle) {
-    val points = FloatArray(3 * bundle.joints.size)
+    /** The body's joints, if the model reads them, and then a slot for each hand, the left first. */
+    val points = FloatArray(XYZ * bundle.joints.size)
 
-    private val sources = bundle.bodySources
-    private val hands = (bundle.joints.size - sources.size) / HAND
-    private val body = FloatArray(3 * BODY)
-    private var handsTaken = 0
+    private val bodySources = bundle.bodySources
+    private val handJoints = bundle.joints.drop(bodySources.size)
+    private val slotTaken = BooleanArray(handJoints.size / HAND_POINTS)
+    private val body = FloatArray(XYZ * BODY_POINTS)
     private var width = 1
     private var height = 1
 
     init {
-        val wrist = bundle.joints.getOrNull(sources.size)
-        if (bundle.isVideo || hands * HAND + sources.size != bundle.joints.size || (hands > 0 && wrist?.endsWith("wrist") != true)) {
-            throw GestletException("${bundle.name} does not read MediaPipe's points. Train it with --input hands, body or body+hands.")
+        val wholeHands = handJoints.size % HAND_POINTS == 0
+        val wristFirst = handJoints.isEmpty() || handJoints[0].endsWith("wrist")
+        if (bundle.isVideo || bodySources.size > bundle.joints.size || !wholeHands || !wristFirst) {
+            throw GestletException(
+                "${bundle.name} does not read MediaPipe's points. " +
+                    "Train it with --input hands, body or body+hands.",
+            )
         }
     }
 
@@ -22,44 +27,52 @@ class Landmarks(bundle: Bundle) {
     fun begin(width: Int, height: Int) {
         this.width = width
         this.height = height
-        handsTaken = 0
+        slotTaken.fill(false)
         points.fill(Float.NaN)
         body.fill(Float.NaN)
     }
 
-    /** Returns the first joint of the slot for the next hand, or -1 if the model reads no more hands. */
+    /** Returns the first joint of the next hand's slot, or -1 if the model reads no more hands. */
     fun claimHand(isRight: Boolean): Int {
-        if (Integer.bitCount(handsTaken) == hands) return -1
-        val wanted = if (isRight) hands - 1 else 0
-        val slot = if (handsTaken shr wanted and 1 == 0) wanted else 1 - wanted
-        handsTaken = handsTaken or (1 shl slot)
-        return sources.size + HAND * slot
+        if (slotTaken.all { it }) return -1
+        val ownSlot = if (isRight) slotTaken.lastIndex else 0
+        // MediaPipe sometimes calls both hands left, or both right.
+        val slot = if (slotTaken[ownSlot]) 1 - ownSlot else ownSlot
+        slotTaken[slot] = true
+        return bodySources.size + HAND_POINTS * slot
     }
 
-    fun setHandPoint(joint: Int, x: Float, y: Float, z: Float) = set(points, joint, x, y, z)
+    fun setHandPoint(joint: Int, x: Float, y: Float, z: Float) = setInPixels(points, joint, x, y, z)
 
     /** [index] counts MediaPipe's 33 points. One that MediaPipe only guesses at is left missing. */
     fun setBodyPoint(index: Int, x: Float, y: Float, z: Float, visibility: Float) {
-        if (visibility >= 0.5f) set(body, index, x, y, z)
+        if (visibility >= MIN_VISIBILITY) setInPixels(body, index, x, y, z)
     }
 
     fun finish(): FloatArray {
-        for (at in 0 until 3 * sources.size) {
-            var sum = 0f
-            for (source in sources[at / 3]) sum += body[3 * source + at % 3]
-            points[at] = sum / sources[at / 3].size
+        for (joint in bodySources.indices) {
+            val sources = bodySources[joint]
+            for (axis in 0 until XYZ) {
+                var sum = 0f
+                for (source in sources) sum += body[XYZ * source + axis]
+                points[XYZ * joint + axis] = sum / sources.size
+            }
         }
         return points
     }
 
-    private fun set(target: FloatArray, index: Int, x: Float, y: Float, z: Float) {
-        target[3 * index] = x * width
-        target[3 * index + 1] = y * height
-        target[3 * index + 2] = z * width
+    private fun setInPixels(target: FloatArray, index: Int, x: Float, y: Float, z: Float) {
+        target[XYZ * index] = x * width
+        target[XYZ * index + 1] = y * height
+        target[XYZ * index + 2] = z * width // MediaPipe gives depth on the scale of x
     }
 
     private companion object {
-        const val HAND = 21
-        const val BODY = 33
+        // How many points MediaPipe gives for each.
+        const val HAND_POINTS = 21
+        const val BODY_POINTS = 33
+
+        /** Below this, a point is more likely hidden than seen. */
+        const val MIN_VISIBILITY = 0.5f
     }
 }

@@ -4,12 +4,11 @@ import android.content.res.AssetManager
 import android.media.Image
 import java.io.File
 import java.nio.ByteBuffer
-import java.nio.ByteOrder
 
 data class Options(
     val backend: Backend = Onnx,
     val pixelFormat: PixelFormat = PixelFormat.YUV,
-    /** Whether the upright frames, or the keypoints, are mirror images of what the model was trained on. */
+    /** Whether the upright frames or keypoints are mirror images of what the model was trained on. */
     val mirrored: Boolean = false,
     /** From 0 (fewer false events) to 1 (fewer misses); 0.5 is as trained. */
     val sensitivity: Double = 0.5,
@@ -17,35 +16,36 @@ data class Options(
     val labels: Set<String>? = null,
 )
 
-/** One gesture. Times are on the caller's clock; the start and end are the model's estimates. */
-data class Event(val label: String, val score: Float, val timeS: Double, val startS: Double, val endS: Double)
-
-/** The answer to one frame. The recognizer reuses it, so copy what another thread is to read. */
-class Result internal constructor(val labels: List<String>) {
-    var event: Event? = null
-        internal set
-
-    /** The latest probability of each of [labels], `none` first. */
-    val scores = FloatArray(labels.size)
+/** Is told how long each stage of a push took: `clock`, `resize`, `model` or `trigger`. */
+fun interface StageListener {
+    fun onStage(stage: String, nanoseconds: Long)
 }
 
 /** Serves one stream. Calls are synchronous; make them from one thread at a time. */
 class Recognizer(val bundle: Bundle, private val options: Options = Options()) : AutoCloseable {
     init {
         val unknown = options.labels.orEmpty() - bundle.labels.toSet()
-        if (unknown.isNotEmpty()) throw GestletException("${bundle.name} has no gesture ${unknown.first()}; it has ${bundle.labels.drop(1)}.")
+        if (unknown.isNotEmpty()) {
+            throw GestletException(
+                "${bundle.name} has no gesture ${unknown.first()}; it has ${bundle.labels.drop(1)}.",
+            )
+        }
     }
 
+    /** For benchmarks. Without one, nothing is timed. */
+    var stageListener: StageListener? = null
+
+    private val allowedLabels = options.labels ?: bundle.labels.toSet()
     private val clock = Clock(bundle.intervalS)
     private val trigger = Trigger(bundle.trigger.atSensitivity(options.sensitivity), bundle.labels.size)
     private val resizer = Resizer(bundle.size, options.pixelFormat, options.mirrored, bundle.colour)
-    private val needsChroma = bundle.colour && options.pixelFormat.name.startsWith("YUV")
+    private val packer = SkeletonPacker(bundle, options.mirrored)
+    private val needsChroma = bundle.colour && options.pixelFormat.isYuv
     private val imageChroma = Chroma(ByteBuffer.allocate(0), ByteBuffer.allocate(0), 0, 0)
-    private val skeleton = ByteBuffer.allocate(4 * bundle.joints.size * (bundle.axes + 1)).order(ByteOrder.nativeOrder())
-    private val order = IntArray(bundle.joints.size) { if (options.mirrored) twin(it) else it }
     private val result = Result(bundle.labels)
-    private var stepper: Stepper? = Stepper(bundle, options.backend)
-    private var beganS = 0.0
+    private val stepper = Stepper(bundle, options.backend)
+    private var isClosed = false
+    private var streamBeganS = 0.0
 
     /** Takes a camera's `YUV_420_888` image, turned upright by [rotation] degrees clockwise. */
     fun push(image: Image, rotation: Int): Result {
@@ -57,7 +57,16 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
             imageChroma.pixelStride = planes[1].pixelStride
         }
         val luma = planes[0]
-        return push(luma.buffer, image.width, image.height, image.timestamp / 1e9, luma.rowStride, luma.pixelStride, rotation, imageChroma)
+        return push(
+            pixels = luma.buffer,
+            width = image.width,
+            height = image.height,
+            timeS = image.timestamp / NANOSECONDS_PER_SECOND,
+            rowStride = luma.rowStride,
+            pixelStride = luma.pixelStride,
+            rotation = rotation,
+            chroma = imageChroma,
+        )
     }
 
     /** Takes the next frame: of YUV, its luma plane. The caller may reuse the buffer afterwards. */
@@ -72,89 +81,116 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
         rotation: Int = 0,
         chroma: Chroma? = null,
     ): Result {
-        if (!bundle.isVideo) throw GestletException("${bundle.name} reads keypoints, not frames. Use pushKeypoints.")
-        resizer.check(pixels, width, height, rowStride, pixelStride, rotation)
-        if (needsChroma && chroma?.holds(width, height) != true) {
-            throw GestletException("${bundle.name} reads colour. Pass the frame's chroma planes, with their own strides.")
+        if (!bundle.isVideo) {
+            throw GestletException("${bundle.name} reads keypoints, not frames. Use pushKeypoints.")
         }
+        resizer.check(pixels, width, height, rowStride, pixelStride, rotation)
+        val usedChroma = if (needsChroma) checkedChroma(chroma, width, height) else null
         val filled = advance(timeS)
-        if (filled > 0) resizer.resize(pixels, width, height, rowStride, pixelStride, rotation)
-        if (filled > 0 && needsChroma) resizer.tint(chroma!!, width, height, rotation)
+        if (filled > 0) {
+            timed("resize") {
+                resizer.resize(pixels, width, height, rowStride, pixelStride, rotation)
+                if (usedChroma != null) resizer.tint(usedChroma, width, height, rotation)
+            }
+        }
         return feed(resizer.square, filled, timeS)
     }
 
-    /** Takes 2 or 3 upright coordinates a joint, in the order of `bundle.joints`; NaN where missing, null for nobody. */
+    /**
+     * Takes 2 or 3 upright coordinates a joint, in the order of `bundle.joints`.
+     * A missing joint is NaN, and null means that nobody is in view.
+     */
     fun pushKeypoints(points: FloatArray?, timeS: Double): Result {
         if (bundle.isVideo) throw GestletException("${bundle.name} reads video, not keypoints. Use push.")
-        val axes = bundle.axes
-        if (points != null && points.size != axes * order.size && points.size != 3 * order.size) {
-            throw GestletException("Got ${points.size} numbers, but the model reads $axes for each of ${bundle.joints}.")
-        }
+        packer.check(points)
         val filled = advance(timeS)
-        val somebody = points != null && points.any { it != 0f }
-        for (joint in order.indices) {
-            val first = order[joint] * (points?.size ?: 0) / order.size
-            var present = somebody
-            for (axis in 0 until axes) present = present && points!![first + axis].isFinite()
-            for (axis in 0..axes) {
-                val value = if (!present) 0f else if (axis == axes) 1f else points!![first + axis]
-                skeleton.putFloat(4 * (joint * (axes + 1) + axis), if (axis == 0 && options.mirrored) -value else value)
-            }
-        }
-        return feed(skeleton.array(), filled, timeS)
+        if (filled > 0) packer.pack(points)
+        return feed(packer.tick, filled, timeS)
     }
 
     /** Forgets the stream so far. */
     fun reset() {
-        open()
+        checkOpen()
         clock.reset()
     }
 
     override fun close() {
-        stepper?.close()
-        stepper = null
+        if (!isClosed) stepper.close()
+        isClosed = true
     }
 
-    private fun open() = stepper ?: throw GestletException("This recognizer is closed. Call Recognizer.load for a new one.")
-
-    private fun twin(joint: Int): Int {
-        val name = Regex("left|right").replace(bundle.joints[joint]) { if (it.value == "left") "right" else "left" }
-        return bundle.joints.indexOf(name).takeIf { it >= 0 } ?: joint
+    private fun checkOpen() {
+        if (isClosed) {
+            throw GestletException("This recognizer is closed. Call Recognizer.load for a new one.")
+        }
     }
 
+    private fun checkedChroma(chroma: Chroma?, width: Int, height: Int): Chroma {
+        if (chroma == null || !chroma.holds(width, height)) {
+            throw GestletException(
+                "${bundle.name} reads colour. Pass the frame's chroma planes, with their own strides.",
+            )
+        }
+        return chroma
+    }
+
+    /** Returns how many ticks the frame fills. */
     private fun advance(timeS: Double): Int {
-        val stepper = open()
-        val filled = clock.advance(timeS)
-        if (clock.fresh) {
+        checkOpen()
+        val filled = timed("clock") { clock.advance(timeS) }
+        if (clock.startedStream) {
             stepper.reset()
             trigger.reset()
             result.scores.fill(0f)
-            result.scores[0] = 1f
-            beganS = timeS
+            result.scores[NONE] = 1f
+            streamBeganS = timeS
         }
         return filled
     }
 
-    private fun feed(data: ByteArray, filled: Int, timeS: Double): Result {
-        val stepper = open()
+    private fun feed(tick: ByteArray, filled: Int, timeS: Double): Result {
         result.event = null
         repeat(filled) {
-            if (!stepper.tick(data)) return@repeat
-            stepper.tensors.scores.get(result.scores).rewound()
-            val index = trigger.update(result.scores, timeS)
-            if (index == 0 || options.labels?.contains(bundle.labels[index]) == false) return@repeat
-            val startS = maxOf(timeS - maxOf(stepper.tensors.agoS[0], 0f), beganS)
-            val endS = maxOf(timeS - maxOf(stepper.tensors.agoS[1], 0f), startS)
-            result.event = Event(bundle.labels[index], result.scores[index], timeS, startS, endS)
+            stepper.add(tick)
+            if (stepper.isFull) runStep(timeS)
         }
         return result
     }
 
+    private fun runStep(timeS: Double) {
+        timed("model") { stepper.runStep() }
+        stepper.tensors.scores.get(result.scores).backToStart()
+        val fired = timed("trigger") { trigger.update(result.scores, timeS) }
+        if (fired != NONE && bundle.labels[fired] in allowedLabels) {
+            result.event = eventOf(fired, timeS)
+        }
+    }
+
+    private fun eventOf(index: Int, timeS: Double): Event {
+        val sinceStartS = maxOf(stepper.tensors.agoS[0], 0f)
+        val sinceEndS = maxOf(stepper.tensors.agoS[1], 0f)
+        val startS = maxOf(timeS - sinceStartS, streamBeganS)
+        val endS = maxOf(timeS - sinceEndS, startS)
+        return Event(bundle.labels[index], result.scores[index], timeS, startS, endS)
+    }
+
+    /** Inline, so that no lambda is allocated for each frame. */
+    private inline fun <T> timed(stage: String, work: () -> T): T {
+        val listener = stageListener ?: return work()
+        val beganNs = System.nanoTime()
+        val value = work()
+        listener.onStage(stage, System.nanoTime() - beganNs)
+        return value
+    }
+
     companion object {
+        private const val NANOSECONDS_PER_SECOND = 1e9
+
         /** Opens the bundle that lies at [path] in the app's assets. */
         @JvmStatic
         @JvmOverloads
-        fun load(assets: AssetManager, path: String, options: Options = Options()) = Recognizer(Bundle(assets, path), options)
+        fun load(assets: AssetManager, path: String, options: Options = Options()) =
+            Recognizer(Bundle(assets, path), options)
 
         @JvmStatic
         @JvmOverloads

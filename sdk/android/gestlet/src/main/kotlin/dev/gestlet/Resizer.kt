@@ -2,36 +2,47 @@ package dev.gestlet
 
 import java.nio.ByteBuffer
 
-/** Of a YUV frame, a grey model reads only the luma plane. Android's cameras give it in full range. */
-enum class PixelFormat(val bytes: Int) { YUV(1), YUV_VIDEO_RANGE(1), GRAY(1), RGB(3), BGR(3), RGBA(4), BGRA(4) }
-
-/** The Cb and Cr planes of a YUV frame, which only a colour model reads. One object may serve every frame. */
-class Chroma(var u: ByteBuffer, var v: ByteBuffer, var rowStride: Int, var pixelStride: Int) {
-    internal fun holds(width: Int, height: Int) = pixelStride > 0 && rowStride > 0 &&
-        minOf(u.limit(), v.limit()) > (height - 1L) / 2 * rowStride + (width - 1L) / 2 * pixelStride
-}
-
-/** Any frame to the model's square, byte for byte as in Python. */
-class Resizer(private val size: Int, private val format: PixelFormat, private val mirrored: Boolean, private val colour: Boolean = false) {
+/**
+ * Any frame to the model's square, byte for byte as in Python.
+ *
+ * Each output pixel is the mean of 2×2 samples. docs/hosts.md gives the arithmetic.
+ */
+class Resizer(
+    private val size: Int,
+    private val format: PixelFormat,
+    private val mirrored: Boolean,
+    private val colour: Boolean = false,
+) {
     /** The last frame's upright luma or RGB, centred on black. */
-    val square = ByteArray(size * size * if (colour) 3 else 1)
+    val square = ByteArray(if (colour) size * size * RGB_CHANNELS else size * size)
 
-    private val across = IntArray(2 * size)
-    private val down = IntArray(2 * size)
-    private val red = if (format == PixelFormat.BGR || format == PixelFormat.BGRA) 2 else 0
-    private val levels = ByteArray(256) {
-        (if (format == PixelFormat.YUV_VIDEO_RANGE) ((it - 16).coerceIn(0, 219) * 255 + 109) / 219 else it).toByte()
+    private val across = SampleAxis(size)
+    private val down = SampleAxis(size)
+    private val redOffset = format.offsetOf(0)
+    private val greenOffset = format.offsetOf(1)
+    private val blueOffset = format.offsetOf(2)
+    private val isVideoRange = format == PixelFormat.YUV_VIDEO_RANGE
+
+    /** For each level of the frame, the level in full range. */
+    private val fullRange = ByteArray(WHITE + 1) { level ->
+        if (isVideoRange) stretchedLuma(level).toByte() else level.toByte()
     }
 
     fun check(pixels: ByteBuffer, width: Int, height: Int, rowStride: Int, pixelStride: Int, rotation: Int) {
-        if (rotation !in 0..270 || rotation % 90 != 0) throw GestletException("rotation must be 0, 90, 180 or 270, got $rotation.")
-        if (width !in 16..16384 || height !in 16..16384) {
-            throw GestletException("The frame is $width×$height; each side must have 16 to 16384 pixels.")
+        if (rotation !in 0..270 || rotation % 90 != 0) {
+            throw GestletException("rotation must be 0, 90, 180 or 270, got $rotation.")
         }
-        val rowBytes = (width - 1L) * pixelStride + format.bytes // the last row has no padding
-        if (pixelStride < format.bytes || rowStride < rowBytes || pixels.limit() < (height - 1L) * rowStride + rowBytes) {
+        if (width !in MIN_SIDE..MAX_SIDE || height !in MIN_SIDE..MAX_SIDE) {
             throw GestletException(
-                "${pixels.limit()} bytes with strides $rowStride and $pixelStride do not hold a $format frame of $width×$height. " +
+                "The frame is $width×$height; each side must have $MIN_SIDE to $MAX_SIDE pixels.",
+            )
+        }
+        val rowBytes = (width - 1L) * pixelStride + format.bytes
+        val frameBytes = (height - 1L) * rowStride + rowBytes // the last row has no padding
+        if (pixelStride < format.bytes || rowStride < rowBytes || pixels.limit() < frameBytes) {
+            throw GestletException(
+                "${pixels.limit()} bytes with strides $rowStride and $pixelStride do not hold a " +
+                    "$format frame of $width×$height. " +
                     "Pass the plane's own strides, and its pixelFormat in the options.",
             )
         }
@@ -40,61 +51,149 @@ class Resizer(private val size: Int, private val format: PixelFormat, private va
     /** Reads from the buffer's start, whatever its position, and leaves the position as it is. */
     fun resize(pixels: ByteBuffer, width: Int, height: Int, rowStride: Int, pixelStride: Int, rotation: Int) {
         square.fill(0)
-        eachPixel(width, height, rowStride, pixelStride, rotation, 0) { at, x, y ->
-            if (colour) {
-                for (channel in 0..2) {
-                    val mean = (pixels.sum(x, y, if (format.bytes == 1) 0 else Math.abs(red - channel)) + 2) shr 2
-                    square[3 * at + channel] = levels[mean]
-                }
-            } else if (format.bytes == 1) {
-                square[at] = levels[(pixels.sum(x, y, 0) + 2) shr 2]
-            } else {
-                square[at] = ((77 * pixels.sum(x, y, red) + 150 * pixels.sum(x, y, 1) + 29 * pixels.sum(x, y, 2 - red) + 512) shr 10).toByte()
-            }
+        placeSamples(width, height, rowStride, pixelStride, rotation, subsampling = 1)
+        when {
+            colour -> copyColour(pixels)
+            format.bytes == 1 -> copyLuma(pixels)
+            else -> convertToGrey(pixels)
         }
     }
 
     /** Adds a YUV frame's chroma to the colour square that [resize] made of its luma. */
     fun tint(chroma: Chroma, width: Int, height: Int, rotation: Int) {
-        val gain = if (format == PixelFormat.YUV_VIDEO_RANGE) 73 else 64
-        eachPixel(width, height, chroma.rowStride, chroma.pixelStride, rotation, 1) { at, x, y ->
-            val cb = (((chroma.u.sum(x, y, 0) + 2) shr 2) - 128) * gain shr 6
-            val cr = (((chroma.v.sum(x, y, 0) + 2) shr 2) - 128) * gain shr 6
-            val luma = square[3 * at].toInt() and 0xFF
-            square[3 * at] = (luma + (359 * cr shr 8)).coerceIn(0, 255).toByte()
-            square[3 * at + 1] = (luma + (-88 * cb - 183 * cr shr 8)).coerceIn(0, 255).toByte()
-            square[3 * at + 2] = (luma + (454 * cb shr 8)).coerceIn(0, 255).toByte()
+        placeSamples(width, height, chroma.rowStride, chroma.pixelStride, rotation, subsampling = 2)
+        val gain = if (isVideoRange) VIDEO_CHROMA_GAIN else FULL_CHROMA_GAIN
+        forEachPixel { at, x, y ->
+            val cb = ((chroma.u.mean(x, y, 0) - NO_CHROMA) * gain) shr GAIN_BITS
+            val cr = ((chroma.v.mean(x, y, 0) - NO_CHROMA) * gain) shr GAIN_BITS
+            val first = RGB_CHANNELS * at
+            val luma = square[first].toInt() and 0xFF
+            square[first] = tinted(luma, RED_PER_CR * cr)
+            square[first + 1] = tinted(luma, GREEN_PER_CB * cb + GREEN_PER_CR * cr)
+            square[first + 2] = tinted(luma, BLUE_PER_CB * cb)
         }
     }
 
-    /** Visits each pixel of the picture with its place in the square. A plane of half the size has a [shift] of 1. */
-    private inline fun eachPixel(width: Int, height: Int, rowStride: Int, pixelStride: Int, rotation: Int, shift: Int, visit: (Int, Int, Int) -> Unit) {
-        val turned = rotation % 180 != 0
+    private fun copyLuma(pixels: ByteBuffer) = forEachPixel { at, x, y ->
+        square[at] = fullRange[pixels.mean(x, y, 0)]
+    }
+
+    private fun copyColour(pixels: ByteBuffer) = forEachPixel { at, x, y ->
+        val first = RGB_CHANNELS * at
+        square[first] = fullRange[pixels.mean(x, y, redOffset)]
+        square[first + 1] = fullRange[pixels.mean(x, y, greenOffset)]
+        square[first + 2] = fullRange[pixels.mean(x, y, blueOffset)]
+    }
+
+    private fun convertToGrey(pixels: ByteBuffer) = forEachPixel { at, x, y ->
+        val weighted = RED_WEIGHT * pixels.sum(x, y, redOffset) +
+            GREEN_WEIGHT * pixels.sum(x, y, greenOffset) +
+            BLUE_WEIGHT * pixels.sum(x, y, blueOffset)
+        square[at] = roundedShift(weighted, WEIGHT_BITS + SAMPLE_BITS).toByte()
+    }
+
+    /** A chroma plane has one value for every 2 pixels each way, which is its [subsampling]. */
+    private fun placeSamples(
+        width: Int,
+        height: Int,
+        rowStride: Int,
+        pixelStride: Int,
+        rotation: Int,
+        subsampling: Int,
+    ) {
         val longest = maxOf(width, height)
-        val flipX = (rotation == 90 || rotation == 180) != mirrored
-        val columns = sample(across, if (turned) height else width, longest, flipX, if (turned) rowStride else pixelStride, shift)
-        val rows = sample(down, if (turned) width else height, longest, rotation >= 180, if (turned) pixelStride else rowStride, shift)
-        for (y in 0 until rows) {
-            val start = ((size - rows) / 2 + y) * size + (size - columns) / 2
-            for (x in 0 until columns) visit(start + x, x, y)
+        val acrossBackwards = (rotation == 90 || rotation == 180) != mirrored
+        val downBackwards = rotation >= 180
+        if (rotation % 180 == 0) {
+            across.place(width, longest, acrossBackwards, pixelStride, subsampling)
+            down.place(height, longest, downBackwards, rowStride, subsampling)
+        } else {
+            across.place(height, longest, acrossBackwards, rowStride, subsampling)
+            down.place(width, longest, downBackwards, pixelStride, subsampling)
         }
     }
 
-    /** Fills [offsets] with two samples per output pixel along one upright axis, and returns the pixels' count. */
-    private fun sample(offsets: IntArray, length: Int, longest: Int, backwards: Boolean, stride: Int, shift: Int): Int {
-        val count = maxOf((2 * size * length + longest) / (2 * longest), 1)
-        for (index in 0 until 2 * count) {
-            val at = (2 * index + 1) * length / (4 * count)
-            offsets[index] = ((if (backwards) length - 1 - at else at) shr shift) * stride
+    /** Visits each pixel of the picture, with its place in the square. */
+    private inline fun forEachPixel(visit: (at: Int, x: Int, y: Int) -> Unit) {
+        for (y in 0 until down.pixels) {
+            val rowStart = (down.margin + y) * size + across.margin
+            for (x in 0 until across.pixels) visit(rowStart + x, x, y)
         }
-        return count
     }
 
-    private fun ByteBuffer.sum(x: Int, y: Int, channel: Int): Int {
-        val left = across[2 * x] + channel
-        val right = across[2 * x + 1] + channel
-        return byte(down[2 * y] + left) + byte(down[2 * y] + right) + byte(down[2 * y + 1] + left) + byte(down[2 * y + 1] + right)
+    /** Adds up the 2×2 samples of one output pixel. */
+    private fun ByteBuffer.sum(x: Int, y: Int, channelOffset: Int): Int {
+        val left = across.offsets[2 * x] + channelOffset
+        val right = across.offsets[2 * x + 1] + channelOffset
+        val upper = down.offsets[2 * y]
+        val lower = down.offsets[2 * y + 1]
+        return level(upper + left) + level(upper + right) + level(lower + left) + level(lower + right)
     }
 
-    private fun ByteBuffer.byte(offset: Int) = get(offset).toInt() and 0xFF
+    private fun ByteBuffer.mean(x: Int, y: Int, channelOffset: Int) =
+        roundedShift(sum(x, y, channelOffset), SAMPLE_BITS)
+
+    private fun ByteBuffer.level(offset: Int) = get(offset).toInt() and 0xFF
+
+    /** Divides by 2 to the power of [bits], to the nearest whole number. */
+    private fun roundedShift(value: Int, bits: Int) = (value + (1 shl (bits - 1))) shr bits
+
+    private fun tinted(luma: Int, weightedChroma: Int) =
+        (luma + (weightedChroma shr WEIGHT_BITS)).coerceIn(0, WHITE).toByte()
+
+    private fun stretchedLuma(level: Int): Int {
+        val aboveBlack = (level - VIDEO_BLACK).coerceIn(0, VIDEO_LUMA_SPAN)
+        return (aboveBlack * WHITE + VIDEO_LUMA_SPAN / 2) / VIDEO_LUMA_SPAN
+    }
+
+    private companion object {
+        // Python's limits. The upper one also keeps every offset within an Int.
+        const val MIN_SIDE = 16
+        const val MAX_SIDE = 16384
+
+        const val WHITE = 255
+        const val NO_CHROMA = 128
+
+        /** Four samples make a pixel. */
+        const val SAMPLE_BITS = 2
+
+        // BT.601's weights, in 256ths.
+        const val WEIGHT_BITS = 8
+        const val RED_WEIGHT = 77
+        const val GREEN_WEIGHT = 150
+        const val BLUE_WEIGHT = 29
+        const val RED_PER_CR = 359
+        const val GREEN_PER_CB = -88
+        const val GREEN_PER_CR = -183
+        const val BLUE_PER_CB = 454
+
+        // In video range, luma runs from 16 to 235, and chroma is narrowed too. Gains are in 64ths.
+        const val VIDEO_BLACK = 16
+        const val VIDEO_LUMA_SPAN = 219
+        const val GAIN_BITS = 6
+        const val VIDEO_CHROMA_GAIN = 73
+        const val FULL_CHROMA_GAIN = 64
+    }
+}
+
+/** Where the samples lie along one axis of the upright picture: two for each output pixel. */
+private class SampleAxis(private val size: Int) {
+    /** In bytes, into the frame as it is stored. */
+    val offsets = IntArray(2 * size)
+
+    /** How many of the square's pixels the picture takes up. */
+    var pixels = 0
+        private set
+
+    /** The black pixels before the picture. */
+    val margin: Int get() = (size - pixels) / 2
+
+    fun place(length: Int, longest: Int, backwards: Boolean, stride: Int, subsampling: Int) {
+        pixels = maxOf((2 * size * length + longest) / (2 * longest), 1)
+        for (sample in 0 until 2 * pixels) {
+            val upright = (2 * sample + 1) * length / (4 * pixels)
+            val stored = if (backwards) length - 1 - upright else upright
+            offsets[sample] = stored / subsampling * stride
+        }
+    }
 }

@@ -1,1 +1,1 @@
-"""Measures bundles: accuracy, events and cost, alone and beside their peers."""
+"""The verb `benchmark`: what a bundle costs, on this machine or on a device."""

@@ -1,6 +1,5 @@
 """One benchmark of a bundle on this machine, as the JSON object that every platform writes."""
 
-import itertools
 import json
 import sys
 import time
@@ -11,68 +10,120 @@ from gestlet.arrays import Array
 from gestlet.bundle import Bundle
 from gestlet.engines import BACKENDS, Backend
 from gestlet.errors import MissingExtraError
-from gestlet.evaluation import footage
 from gestlet.evaluation.cost import push_function
+from gestlet.evaluation.footage import RATE, footage_for, there_and_back
 from gestlet.recognizer import Recognizer
 from gestlet_benchmarks import machine
 from gestlet_benchmarks.cost import measure_format
 
+_FRAME_S = 1 / RATE
+_READING_EVERY_FRAMES = 2 * RATE  # temperature changes slowly, and reading it takes time
+
 
 def run_benchmark(
-    bundle: Bundle, device: str, *, seconds: float, sustain_s: float, video: Path | None = None
+    bundle: Bundle,
+    device: str,
+    *,
+    seconds: float,
+    sustain_s: float,
+    video: Path | None = None,
 ) -> dict[str, Any]:
-    items, input_name = footage.footage_for(bundle.manifest.description.input, video)
+    description = bundle.manifest.description
+    footage, footage_name = footage_for(description.input, video)
     formats: dict[Backend, Any] = {}
     skipped = {}
-    for backend in (name for name in BACKENDS if name in bundle.manifest.formats):
+    for backend in BACKENDS:
+        if backend not in bundle.manifest.formats:
+            continue
         try:
-            formats[backend] = measure_format(bundle, backend, items, seconds)
+            formats[backend] = measure_format(bundle, backend, footage, seconds)
         except MissingExtraError as reason:
             skipped[backend] = str(reason)
     if not formats:
-        raise MissingExtraError(f"No format of {bundle.path} runs here. {' '.join(skipped.values())}")
+        reasons = " ".join(skipped.values())
+        raise MissingExtraError(f"No format of {bundle.path} runs here. {reasons}")
+
+    first_backend = next(iter(formats))
     return {
         "device": device,
         **machine.describe(),
-        "model": bundle.manifest.description.model,
-        "input": input_name,
+        "model": description.model,
+        "input": footage_name,
         "formats": formats,
         "skipped": skipped,
-        "sustained": _sustain(bundle, next(iter(formats)), items, sustain_s) if sustain_s else None,
+        "sustained": _sustain(bundle, first_backend, footage, sustain_s) if sustain_s else None,
     }
 
 
-def _sustain(bundle: Bundle, backend: Backend, items: list[Array], seconds: float) -> dict[str, Any]:
-    """Push at a camera's pace, with cold caches between frames, and watch the board's temperature."""
-    temperatures, throttling, late = [machine.temperature_c()], machine.throttling(), 0
+class _BoardReadings:
+    """The temperatures and the kinds of throttling seen so far, where the board tells them."""
+
+    def __init__(self) -> None:
+        self.temperatures_c: list[float] = []
+        self.throttling = machine.throttling()
+        self._read_temperature()
+
+    def read(self) -> None:
+        self._read_temperature()
+        if self.throttling is not None:
+            now = machine.throttling() or []
+            self.throttling = sorted({*self.throttling, *now})
+
+    def _read_temperature(self) -> None:
+        temperature_c = machine.temperature_c()
+        if temperature_c is not None:
+            self.temperatures_c.append(temperature_c)
+
+
+def _sustain(
+    bundle: Bundle,
+    backend: Backend,
+    footage: list[Array],
+    seconds: float,
+) -> dict[str, Any]:
+    """Push at a camera's pace, with cold caches between frames, and watch the board."""
+    readings = _BoardReadings()
+    late_frames = 0
+    cpu_s = 0.0
     with Recognizer.load(bundle.path, backend=backend) as recognizer:
-        push = push_function(recognizer.pipeline, items)
-        began_s, cpu_s = time.monotonic(), 0.0
-        for index, (item, time_s) in enumerate(
-            itertools.takewhile(lambda pair: pair[1] < seconds, footage.there_and_back(items))
-        ):
+        push = push_function(recognizer.pipeline, footage)
+        began_s = time.monotonic()
+        for index, (frame, time_s) in enumerate(there_and_back(footage)):
+            if time_s >= seconds:
+                break
             wait_s = began_s + time_s - time.monotonic()
-            late += wait_s < -1 / footage.RATE
+            if wait_s < -_FRAME_S:
+                late_frames += 1
             time.sleep(max(wait_s, 0))
-            cpu_s -= time.process_time()
-            push(item, time_s)
-            cpu_s += time.process_time()
-            if index % (2 * footage.RATE) == footage.RATE:
-                temperatures.append(machine.temperature_c())
-                throttling = throttling if throttling is None else sorted({*throttling, *(machine.throttling() or ())})
-    known = [value for value in temperatures if value is not None]
+
+            began_cpu_s = time.process_time()
+            push(frame, time_s)
+            cpu_s += time.process_time() - began_cpu_s
+
+            if index % _READING_EVERY_FRAMES == _READING_EVERY_FRAMES // 2:
+                readings.read()
+    temperatures_c = readings.temperatures_c
     return {
         "seconds": seconds,
         "cpu_share": round(cpu_s / seconds, 5),
-        "late_frames": late,
-        "temperature_start_c": known[0] if known else None,
-        "temperature_max_c": max(known, default=None),
-        "throttling": throttling,
+        "late_frames": late_frames,
+        "temperature_start_c": temperatures_c[0] if temperatures_c else None,
+        "temperature_max_c": max(temperatures_c, default=None),
+        "throttling": readings.throttling,
     }
 
 
-if __name__ == "__main__":  # what `--host` runs on the other machine
-    request = json.loads(sys.argv[1])
-    video_path = request.pop("video")
-    opened = Bundle.open(Path(request.pop("bundle")))
-    print(json.dumps(run_benchmark(opened, "pi", video=video_path and Path(video_path), **request)))
+def _answer_request(request: dict[str, Any]) -> None:
+    """What `--host` runs on the other machine."""
+    result = run_benchmark(
+        Bundle.open(Path(request["bundle"])),
+        "pi",
+        seconds=request["seconds"],
+        sustain_s=request["sustain_s"],
+        video=Path(request["video"]) if request["video"] else None,
+    )
+    print(json.dumps(result))
+
+
+if __name__ == "__main__":
+    _answer_request(json.loads(sys.argv[1]))

@@ -24,6 +24,9 @@ from gestlet.tracking import LazyTracker
 
 _COLD_START = Path(__file__).with_name("cold_start.py")
 _SHORTEST_S = 2  # of video; less gives too few steps for a median
+# The first start may wait for the disk. The other runtimes take seconds, so they start only once.
+_ONNX_COLD_STARTS = 3
+_ERROR_CHARACTERS = 300  # the cause stands at the end of a traceback
 
 
 def percentiles(times_ms: Sequence[float]) -> dict[str, float]:
@@ -32,20 +35,32 @@ def percentiles(times_ms: Sequence[float]) -> dict[str, float]:
     return {"median_ms": median, "p95_ms": p95, "p99_ms": p99, "calls": len(times_ms)}
 
 
-def measure_format(bundle: Bundle, backend: Backend, footage: list[Array], seconds: float) -> dict[str, Any]:
-    """Push `seconds` of video through the live pipeline: once as it is, and once with a stopwatch on each stage."""
+def measure_format(
+    bundle: Bundle,
+    backend: Backend,
+    footage: list[Array],
+    seconds: float,
+) -> dict[str, Any]:
+    """Push `seconds` of video through the live pipeline.
+
+    That is done once as it is, and once with a stopwatch on each stage, which has a cost of its own.
+    """
     description = bundle.manifest.description
-    entry = bundle.manifest.formats[backend]
     two_steps_s = 2 * description.timing.frames * description.timing.interval_s
-    count = round(max(seconds, _SHORTEST_S, two_steps_s) * RATE)
+    frame_count = round(max(seconds, _SHORTEST_S, two_steps_s) * RATE)
     engine = open_engine(bundle, backend)
     tracker = LazyTracker.of_bundle(bundle)
-    cost = push_cost(Pipeline(description, engine, tracker), footage, count)
+
+    cost = push_cost(Pipeline(description, engine, tracker), footage, frame_count)
+
     stopwatch = _Stopwatch()
-    push = push_function(Pipeline(description, engine, tracker, wrap_stage=stopwatch.timed), footage)
-    for frame, time_s in itertools.islice(there_and_back(footage), count):
+    timed_pipeline = Pipeline(description, engine, tracker, wrap_stage=stopwatch.timed)
+    push = push_function(timed_pipeline, footage)
+    for frame, time_s in itertools.islice(there_and_back(footage), frame_count):
         push(frame, time_s)
     times_ms = stopwatch.times_ms | {"push": cost.push_times_ms}
+
+    entry = bundle.manifest.formats[backend]
     return {
         "precision": entry.precision,
         "size_bytes": bundle.size_bytes(entry.path),
@@ -71,14 +86,17 @@ class _Stopwatch:
         return cast(Work, timed_work)
 
 
-def _cold_start(bundle: Bundle, backend: Backend, item: Array) -> dict[str, float]:
-    """The quickest of three fresh processes, since the first may wait for the disk."""
-    command = [sys.executable, "-P", str(_COLD_START), str(bundle.path.resolve()), backend, *map(str, item.shape)]
-    runs = [
-        subprocess.run(command, capture_output=True, text=True, check=False)
-        for _ in range(3 if backend == "onnx" else 1)
-    ]
-    if failed := next((run for run in runs if run.returncode), None):
-        raise GestletError(f"The start-up measurement failed: {failed.stderr.strip()[-300:]}")
-    best: dict[str, float] = min((json.loads(run.stdout) for run in runs), key=lambda figures: figures["startup_s"])
-    return best
+def _cold_start(bundle: Bundle, backend: Backend, frame: Array) -> dict[str, float]:
+    """The start-up time and peak memory of the quickest of some fresh processes."""
+    # With -P, the script's neighbours cannot hide a library of the same name.
+    script = [sys.executable, "-P", str(_COLD_START)]
+    command = [*script, str(bundle.path.resolve()), backend, *map(str, frame.shape)]
+    start_count = _ONNX_COLD_STARTS if backend == "onnx" else 1
+    starts: list[dict[str, float]] = []
+    for _ in range(start_count):
+        process = subprocess.run(command, capture_output=True, text=True, check=False)
+        if process.returncode:
+            cause = process.stderr.strip()[-_ERROR_CHARACTERS:]
+            raise GestletError(f"The start-up measurement failed: {cause}")
+        starts.append(json.loads(process.stdout))
+    return min(starts, key=lambda start: start["startup_s"])

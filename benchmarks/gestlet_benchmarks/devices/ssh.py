@@ -1,5 +1,6 @@
-"""A Raspberry Pi, through the system's `ssh`, with the user's own keys, configuration and host checks."""
+"""A Raspberry Pi, through the system's `ssh`, with the user's own keys, settings and host checks."""
 
+import errno
 import io
 import json
 import shlex
@@ -18,57 +19,102 @@ from gestlet.bundle import MANIFEST, Bundle
 from gestlet.errors import GestletError, InputError
 
 _AGENT = Path(__file__).with_name("ssh_agent.py")
-_BEAT_S = 2
-_SSH_FAILED = 255
+_HEARTBEAT_S = 2  # well within the silence after which the agent gives up
+_SSH_FAILED = 255  # ssh's own exit code; any other is the agent's
+_ERROR_CHARACTERS = 600  # the cause stands at the end of the output
+_SSH_OPTIONS = (
+    "-T",  # no terminal, which would change the archive's bytes
+    "-oConnectTimeout=20",
+    # A dead connection is noticed within 15 s.
+    "-oServerAliveInterval=5",
+    "-oServerAliveCountMax=3",
+)
+# Writing to a process that has ended gives the first, or on Windows, the second.
+_CLOSED_PIPE_ERRORS = (errno.EPIPE, errno.EINVAL)
 
 
 def benchmark_over_ssh(
-    bundle: Bundle, host: str, *, seconds: float, sustain_s: float, video: Path | None
+    bundle: Bundle,
+    host: str,
+    *,
+    seconds: float,
+    sustain_s: float,
+    video: Path | None,
 ) -> dict[str, Any]:
-    """Names and paths travel in an archive on standard input, so the remote shell sees none of them."""
+    """Names and paths travel in an archive on standard input, so the remote shell sees none."""
     if host.startswith("-") or any(character.isspace() for character in host):
         raise InputError(f"--host must look like user@pi, got {host!r}.")
     if not shutil.which("ssh"):
         raise GestletError("--host needs the `ssh` program. Install OpenSSH's client.")
-    archive = _archive(bundle, {"seconds": seconds, "sustain_s": sustain_s}, video)
-    options = ["-T", "-o", "ServerAliveInterval=5", "-o", "ServerAliveCountMax=3", "-o", "ConnectTimeout=20"]
-    command = ["ssh", *options, "--", host, shlex.join(["python3", "-c", _AGENT.read_text(encoding="utf-8")])]
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=out, stderr=errors)
-        assert process.stdin
-        with suppress(BrokenPipeError), process.stdin as pipe:  # closing it, on Ctrl-C too, stops the agent
-            pipe.write(b"%d\n" % len(archive) + archive)
-            while process.poll() is None:
-                pipe.write(b".")  # so does silence, if the connection dies unannounced
-                pipe.flush()
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_BEAT_S)
-        process.wait()
-        out.seek(0)
-        errors.seek(0)
-        lines, detail = out.read().splitlines(), errors.read().decode(errors="replace").strip()[-600:]
-    if process.returncode == _SSH_FAILED or process.returncode < 0:
+
+    process = _run_agent(host, _archive(bundle, seconds, sustain_s, video))
+    lines = process.stdout.splitlines()
+    detail = process.stderr.decode(errors="replace").strip()[-_ERROR_CHARACTERS:]
+    was_killed = process.returncode < 0
+    if was_killed or process.returncode == _SSH_FAILED:
         raise GestletError(
-            f"The connection to {host} failed or was lost ({detail or 'ssh ended'}). Check that "
-            f"`{shlex.join(['ssh', host])}` works. Anything started there stops by itself within a minute."
+            f"The connection to {host} failed or was lost ({detail or 'ssh ended'}). "
+            f"Check that `{shlex.join(['ssh', host])}` works. "
+            "Anything started there stops by itself within a minute.",
         )
     if process.returncode or not lines:
         raise GestletError(f"The benchmark failed on {host}: {detail}")
-    result: dict[str, Any] = json.loads(lines[-1])  # a login script may have printed something before it
+    # A login script may have printed something before the result.
+    result: dict[str, Any] = json.loads(lines[-1])
     return result
+
+
+def _run_agent(host: str, archive: bytes) -> subprocess.CompletedProcess[bytes]:
+    remote_command = shlex.join(["python3", "-c", _AGENT.read_text(encoding="utf-8")])
+    command = ["ssh", *_SSH_OPTIONS, "--", host, remote_command]
+    # Files and not pipes, which would fill up while this process only writes.
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr)
+        try:
+            _send_until_done(process, archive)
+        except OSError as error:
+            if error.errno not in _CLOSED_PIPE_ERRORS:
+                raise
+        exit_code = process.wait()
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(command, exit_code, stdout.read(), stderr.read())
+
+
+def _send_until_done(process: subprocess.Popen[bytes], archive: bytes) -> None:
+    """Send the archive, and then a heartbeat.
+
+    The agent stops when the pipe closes, as on Ctrl-C, or falls silent, as when the connection dies.
+    """
+    assert process.stdin
+    with process.stdin as pipe:
+        pipe.write(b"%d\n" % len(archive))
+        pipe.write(archive)
+        while process.poll() is None:
+            pipe.write(b".")
+            pipe.flush()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_HEARTBEAT_S)
 
 
 def _requirements(tracker: bool) -> list[str]:
     """The base package's, and those of [keypoints] if a tracker is to be timed."""
-    parts = [requirement.partition(";") for requirement in metadata.requires("gestlet") or []]
     wanted_markers = {""}
     if tracker:
-        wanted_markers.add("extra == 'keypoints'")  # and nothing more, which leaves out a bound meant for macOS
-    return [name.strip() for name, _, marker in parts if marker.strip() in wanted_markers]
+        # The whole marker must match, which leaves out a bound that is meant for macOS.
+        wanted_markers.add("extra == 'keypoints'")
+    requirements = []
+    for line in metadata.requires("gestlet") or []:
+        requirement, _, marker = line.partition(";")
+        if marker.strip() in wanted_markers:
+            requirements.append(requirement.strip())
+    return requirements
 
 
-def _archive(bundle: Bundle, request: dict[str, object], video: Path | None) -> bytes:
-    spec, buffer = bundle.manifest.description.input, io.BytesIO()
+def _archive(bundle: Bundle, seconds: float, sustain_s: float, video: Path | None) -> bytes:
+    """All that the agent needs: this Gestlet's code, the bundle, the video, and what to do."""
+    request = {"bundle": "bundle", "seconds": seconds, "sustain_s": sustain_s, "video": None}
+    buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for package in (gestlet, gestlet_benchmarks):
             root = Path(package.__path__[0])
@@ -77,8 +123,10 @@ def _archive(bundle: Bundle, request: dict[str, object], video: Path | None) -> 
         for name in (MANIFEST, *bundle.manifest.files):
             archive.write(bundle.path / name, f"bundle/{name}")
         if video:
-            archive.write(video, f"video/{video.name}")
-        request = request | {"bundle": "bundle", "video": video and f"video/{video.name}"}
-        tracker = bool(video and spec.tracking)
-        archive.writestr("job.json", json.dumps({"request": request, "requirements": _requirements(tracker)}))
+            video_name = f"video/{video.name}"
+            archive.write(video, video_name)
+            request["video"] = video_name
+        needs_tracker = bool(video and bundle.manifest.description.input.tracking)
+        job = {"request": request, "requirements": _requirements(needs_tracker)}
+        archive.writestr("job.json", json.dumps(job))
     return buffer.getvalue()

@@ -1,6 +1,5 @@
 """The verbs `demo` and `record`."""
 
-import itertools
 import re
 import sys
 from contextlib import closing
@@ -22,7 +21,15 @@ from gestlet.sources import parse_source
 
 SAMPLE = Path(__file__).with_name("sample.mp4")
 
-SourceOption = Annotated[str, Option(help="A camera index, picamera, a URL, or a file that stands in for a camera.")]
+_CAPTION = "Swipe a hand left, right, up or down, or draw a circle. Q quits."
+# Even at four bytes a character, a name with its number fits the 255 bytes that a file's may have.
+_MAX_NAME_CHARACTERS = 60
+_FORBIDDEN_ON_WINDOWS = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
+
+SourceOption = Annotated[
+    str,
+    Option(help="A camera index, picamera, a URL, or a file that stands in for a camera."),
+]
 
 
 def demo(source: SourceOption = "0") -> None:
@@ -31,26 +38,15 @@ def demo(source: SourceOption = "0") -> None:
     faces_user = isinstance(camera, int) or camera == "picamera"
     problem = _camera_problem(camera) if has_screen() else "There is no screen."
     if not problem:
-        # The starter names directions as a mirror shows them, so a camera that faces the user is flipped.
+        # The starter names directions as a mirror shows them.
         with Recognizer.load("starter", mirrored=faces_user) as recognizer:
-            watch(
-                recognizer,
-                camera,
-                show=True,
-                caption="Swipe a hand left, right, up or down, or draw a circle. Q quits.",
-            )
+            watch(recognizer, camera, show=True, caption=_CAPTION)
+    elif faces_user:
+        output.note(f"{problem} Playing a rendered clip instead.")
+        _play_without_window(SAMPLE)
     else:
-        clip = SAMPLE if faces_user else camera
-        output.note(
-            f"{problem} Playing {'a rendered clip' if clip == SAMPLE else 'the source without a window'} instead."
-        )
-        names = (Path(f"gestlet-demo{f'-{n}' if n > 1 else ''}.mp4") for n in itertools.count(1))
-        with Recognizer.load("starter") as recognizer:
-            try:
-                watch(recognizer, clip, save=next(name for name in names if not name.exists()))
-            except MissingExtraError as error:
-                watch(recognizer, clip)
-                output.note(f"No annotated video was saved. {error}")
+        output.note(f"{problem} Playing the source without a window instead.")
+        _play_without_window(camera)
     output.note(f"Next, teach it a gesture of your own: {output.command('record', 'my-gestures')}")
 
 
@@ -66,26 +62,54 @@ def _camera_problem(camera: int | str) -> str | None:
     return None
 
 
+def _play_without_window(source: int | str | Path) -> None:
+    """Print the events, and save an annotated video if OpenCV is there to draw it."""
+    with Recognizer.load("starter") as recognizer:
+        try:
+            watch(recognizer, source, save=_unused_video_path())
+        except MissingExtraError as error:
+            watch(recognizer, source)
+            output.note(f"No annotated video was saved. {error}")
+
+
+def _unused_video_path() -> Path:
+    path = Path("gestlet-demo.mp4")
+    number = 1
+    while path.exists():
+        number += 1
+        path = Path(f"gestlet-demo-{number}.mp4")
+    return path
+
+
 def record(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Where the clips go, as DIR/<gesture>/<person>_<n>.mp4.")],
+    folder: Annotated[
+        Path,
+        Argument(metavar="DIR", help="Where the clips go, as DIR/<gesture>/<person>_<n>.mp4."),
+    ],
     gesture: Annotated[
-        list[str] | None, Option(help="A gesture to record; may be repeated. Asked if left out.")
+        list[str] | None,
+        Option(help="A gesture to record; may be repeated. Asked if left out."),
     ] = None,
-    person: Annotated[str | None, Option(help="Who performs, so that training can hold people out.")] = None,
+    person: Annotated[
+        str | None,
+        Option(help="Who performs, so that training can hold people out."),
+    ] = None,
     takes: Annotated[int, Option(min=1, help="Clips of each gesture.")] = 10,
     seconds: Annotated[float, Option(min=0.3, max=30, help="The length of each take.")] = 2.5,
     countdown: Annotated[float, Option(min=0, max=30, help="Seconds before each take.")] = 2,
-    none_seconds: Annotated[float, Option(min=0, max=600, help="Of ordinary movement, at the end.")] = 40,
+    none_seconds: Annotated[
+        float,
+        Option(min=0, max=600, help="Of ordinary movement, at the end."),
+    ] = 40,
     source: SourceOption = "0",
 ) -> None:
     """Record training clips, with a countdown and a chance to redo each take."""
-    person = _name(person or _ask("--person", "Your name or initials"), "The person's tag").replace("_", "-")
-    names = gesture or _ask("--gesture", "The gestures to record, with commas between them").split(",")
-    labels = [_name(name, "A gesture's name") for name in names if name.strip()]
+    person = _person_tag(person)
+    gestures = _gesture_labels(gesture)
+    # These bring in OpenCV, which the other verbs do without.
     from gestlet.data.recording_session import Plan
     from gestlet_demo.recorder import run_recorder
 
-    gestures = tuple(dict.fromkeys(label for label in labels if label != NONE))
     plan = Plan(
         folder=folder,
         person=person,
@@ -95,12 +119,27 @@ def record(
         countdown_s=countdown,
         none_s=none_seconds,
     )
-    output.note("In the window: SPACE starts and keeps a take, R redoes it, N skips to the next gesture, Q quits.")
-    saved = run_recorder(plan, parse_source(source))
     output.note(
-        f"Saved {len(saved)} clip(s) in {folder}. Next: "
-        f"{output.command('train', folder, '-o', f'{folder.resolve().name}.gestlet')}"
+        "In the window: SPACE starts and keeps a take, R redoes it, N skips to the next gesture, Q quits.",
     )
+    saved = run_recorder(plan, parse_source(source))
+    next_command = output.command("train", folder, "-o", f"{folder.resolve().name}.gestlet")
+    output.note(f"Saved {len(saved)} clip(s) in {folder}. Next: {next_command}")
+
+
+def _person_tag(given: str | None) -> str:
+    name = given or _ask("--person", "Your name or initials")
+    # In a clip's name, the first underscore ends the person's tag.
+    return _file_name(name, "The person's tag").replace("_", "-")
+
+
+def _gesture_labels(given: list[str] | None) -> tuple[str, ...]:
+    """Each label once, and without `none`, which is always recorded last."""
+    names = given or _ask("--gesture", "The gestures to record, with commas between them").split(
+        ",",
+    )
+    labels = [_file_name(name, "A gesture's name") for name in names if name.strip()]
+    return tuple(label for label in dict.fromkeys(labels) if label != NONE)
 
 
 def _ask(option: str, question: str) -> str:
@@ -109,18 +148,14 @@ def _ask(option: str, question: str) -> str:
     return str(typer.prompt(question, err=True))
 
 
-def _name(text: str, what: str) -> str:
-    """Names become file names, on any system."""
+def _file_name(text: str, what: str) -> str:
+    """`text` as a name that a file may have on any system."""
     name = clean_label(text)
-    if (
-        not name
-        or len(name) > 60
-        or name.startswith(".")
-        or name.endswith(".")
-        or re.search(r'[\\/:*?"<>|\x00-\x1f]', name)
-    ):
+    has_usable_length = 1 <= len(name) <= _MAX_NAME_CHARACTERS
+    has_dot_at_an_end = name.startswith(".") or name.endswith(".")
+    if not has_usable_length or has_dot_at_an_end or _FORBIDDEN_ON_WINDOWS.search(name):
         raise InputError(
-            f'{what} becomes a file name, so it needs 1 to 60 characters, none of \\/:*?"<>| and no '
-            f"dot at an end; got {text!r}."
+            f"{what} becomes a file name, so it needs 1 to {_MAX_NAME_CHARACTERS} characters, "
+            f'none of \\/:*?"<>| and no dot at an end; got {text!r}.',
         )
     return name

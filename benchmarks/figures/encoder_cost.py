@@ -16,6 +16,8 @@ from gestlet_export.verify import step_times_ms
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.models.network import Network
 
+_CALIBRATION_STREAMS = 3  # only speed and size are measured, so rough ranges will do
+
 
 class _EncoderGraph(nn.Module):
     """A bundle's four outputs, with nothing behind them but the encoder."""
@@ -25,20 +27,26 @@ class _EncoderGraph(nn.Module):
         self.network = network
 
     def forward(self, step: Tensor, past: Tensor) -> tuple[Tensor, ...]:
-        return *self.network.encode(step).chunk(3, 1), past + 1
+        scores, clip_scores, ago_s = self.network.encode(step).chunk(3, 1)
+        return scores, clip_scores, ago_s, past + 1  # an output may not be an input itself
 
 
 def main(checkpoint: Path) -> None:
     saved = Checkpoint.load(checkpoint)
-    module, description = _EncoderGraph(saved.network).eval(), saved.description
+    description = saved.description
+    module = _EncoderGraph(saved.network).eval()
     with tempfile.TemporaryDirectory() as folder, quiet():
-        plain = fold(capture(module, description))
-        graphs = {"fp32": plain, "int8": quantise(plain, recorded_calls(module, description, saved.calibration[:3]))}
-        files = [Path(folder, f"{precision}.onnx") for precision in graphs]
-        for (precision, graph), file in zip(graphs.items(), files, strict=True):
+        float_graph = fold(capture(module, description))
+        calls = recorded_calls(module, description, saved.calibration[:_CALIBRATION_STREAMS])
+        graphs = {"fp32": float_graph, "int8": quantise(float_graph, calls)}
+        sizes = []
+        engines = []
+        for precision, graph in graphs.items():
+            file = Path(folder, f"{precision}.onnx")
             onnx.lower(graph, description, precision, file)
-        sizes = [file.stat().st_size for file in files]
-        times_ms = step_times_ms([onnx.runner(file)[0] for file in files], saved.job())
+            sizes.append(file.stat().st_size)
+            engines.append(onnx.runner(file)[0])
+        times_ms = step_times_ms(engines, saved.job())
     typer.echo(json.dumps({"precision": list(graphs), "size_bytes": sizes, "step_ms": times_ms}))
 
 

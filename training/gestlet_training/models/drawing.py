@@ -79,7 +79,7 @@ def _as_frames(stack: Tensor, channels: int) -> Tensor:
     """A 3D layer's [C, T, H, W], or a 2D layer's [T × C, H, W], to [T, C, H, W]."""
     if stack.ndim == 4:
         return stack.transpose(0, 1)
-    return stack.unflatten(0, (-1, channels))
+    return stack.reshape(-1, channels, *stack.shape[1:])
 
 
 def _row(frames: Tensor, zoom: int = 1) -> Array:

@@ -16,7 +16,7 @@ from gestlet_training.models.design import RESNET, Design
 if TYPE_CHECKING:
     from gestlet_training.models.network import Network
 
-# The most steps that each kind of attention can span. Stored weights have these sizes.
+# The most steps that each kind of attention can span. Stored weights have an entry for each.
 MAX_CAUSAL_WINDOW = 96
 MAX_TRANSFORMER_WINDOW = 128
 

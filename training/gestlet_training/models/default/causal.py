@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-MAX_WINDOW = 96
-"""The most steps that attention can see. Stored weights have a bias for each."""
+from gestlet_training.models.table import MAX_CAUSAL_WINDOW
+
 MASKED = -1e4
 """A bias that hides a step from attention. Unlike minus infinity, it stays finite in float16."""
 
@@ -84,7 +84,7 @@ class WindowAttention(nn.Module):
         self.feed = feed_forward(width)
         # One bias per head and age, so that weights carry over between windows of any length.
         slopes = _FIRST_SLOPE * _SLOPE_RATIO ** torch.arange(_HEADS)
-        self.age_bias = nn.Parameter(-slopes[:, None] * torch.arange(MAX_WINDOW))
+        self.age_bias = nn.Parameter(-slopes[:, None] * torch.arange(MAX_CAUSAL_WINDOW))
 
     def forward(self, x: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor]:
         """`x` is [B, T, width]. The past is the last keys and values, [B, window - 1, 2 × width]."""

@@ -9,9 +9,7 @@ from gestlet.skeletons import Skeleton
 from gestlet_training.models.default.causal import MASKED, feed_forward
 from gestlet_training.models.default.normaliser import Normaliser, bone_matrix
 from gestlet_training.models.network import Network, Reading, Readout, stream_starts
-
-MAX_FRAMES = 128
-"""The longest window. Stored weights have a position embedding for each frame."""
+from gestlet_training.models.table import MAX_TRANSFORMER_WINDOW
 
 # These sizes trade accuracy for the cost of a step, which reads the whole window again.
 _WIDTH = 128
@@ -91,7 +89,7 @@ class PoseTransformer(nn.Module):
             self.joint_bias = nn.Parameter(torch.randn(joints, _JOINT_WIDTH) * _EMBEDDING_SPREAD)
             channels = _JOINT_WIDTH
         self.project = nn.Linear(joints * channels, width)
-        self.position_bias = nn.Parameter(torch.randn(MAX_FRAMES, width) * _EMBEDDING_SPREAD)
+        self.position_bias = nn.Parameter(torch.randn(MAX_TRANSFORMER_WINDOW, width) * _EMBEDDING_SPREAD)
         self.layers = nn.ModuleList(EncoderLayer(width, heads, _DROPOUT) for _ in range(_LAYERS))
         self.norm = nn.LayerNorm(width)
         if "attention-pooling" in switches:

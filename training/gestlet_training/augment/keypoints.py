@@ -19,7 +19,7 @@ from gestlet.skeletons import BODY, HAND
 from gestlet_training.augment.settings import Augmentation
 from gestlet_training.data.takes import Take
 from gestlet_training.fit.targets import Stream
-from gestlet_training.rendering.actors import wander
+from gestlet_training.rendering.stances import wander
 
 _LEGS = [index for index, name in enumerate(BODY.joints) if name.endswith(("knee", "ankle", "foot"))]
 _HIPS = [index for index, name in enumerate(BODY.joints) if name.endswith(("hip", "spine_base", "spine_mid"))]

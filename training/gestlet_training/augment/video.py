@@ -17,9 +17,9 @@ from gestlet_training.augment.settings import Augmentation
 from gestlet_training.data.takes import Take
 from gestlet_training.fit.targets import Stream
 from gestlet_training.models.default.hyperframe_sequence import SIZE
-from gestlet_training.rendering.actors import wander
 from gestlet_training.rendering.scenes import film
 from gestlet_training.rendering.scripts import idle_script
+from gestlet_training.rendering.stances import wander
 from gestlet_training.rendering.streams import any_picture, padded
 
 # Wider ranges suit more camera positions, but push more of a gesture out of the picture.

@@ -14,20 +14,23 @@ from gestlet_training.rendering.scenes import film
 from gestlet_training.rendering.scripts import Script
 
 HAND_FACTS = 9
-"""Per step: whether a hand acts, its place, and its three moves."""
+"""Per step: 1 if a hand acts, its fingertips' x and y, their three moves in x, and those in y."""
 
+# One is drawn. Most cameras are 4:3 or 16:9; the rest are upright or square.
 _PICTURES = [(160, 120)] * 4 + [(160, 90)] * 2 + [(120, 160), (90, 160), (160, 160)]
+_PUT_DOWN = 0.7  # a hand that is further `away` than this no longer acts
 
 
 def any_picture(rng: Generator) -> tuple[int, int]:
-    """The width and height that some camera's frame has inside the model's square."""
+    """Return the width and height that some camera's frame has inside the model's square."""
     return _PICTURES[rng.integers(len(_PICTURES))]
 
 
 def padded(frames: Array, size: int = SIZE) -> Array:
     """Centre frames [T, H, W, ...] in the model's square, as the runtime's resize does."""
     count, height, width, *channels = frames.shape
-    top, left = (size - height) // 2, (size - width) // 2
+    top = (size - height) // 2
+    left = (size - width) // 2
     square = np.zeros((count, size, size, *channels), frames.dtype)
     square[:, top : top + height, left : left + width] = frames
     return square
@@ -37,17 +40,23 @@ def rendered_stream(rng: Generator, script: Script | None, timing: Timing, durat
     """Film `script`, or with no script, `duration_s` of a scene in which nobody gestures."""
     width, height = any_picture(rng)
     times_s = tick_times(rng, script.duration_s if script else duration_s, timing)
-    taken_s, order = np.unique(times_s, return_inverse=True)
-    footage = film(rng, script, taken_s, width, height)
-    facts = np.zeros((len(step_inputs(order, timing)), HAND_FACTS), np.float32)
+    # A slow camera fills several ticks with one frame.
+    frame_times_s, frame_of_tick = np.unique(times_s, return_inverse=True)
+    footage = film(rng, script, frame_times_s, width, height)
+
+    frames_of_step = step_inputs(frame_of_tick, timing)
+    facts = np.zeros((len(frames_of_step), HAND_FACTS), np.float32)
     if footage.hand:
-        facts[:] = _hand_facts(footage.hand, step_inputs(order, timing), complex(width, height))
-    return Stream(padded(footage.frames)[order], times_s, script.spans if script else (), facts)
+        facts[:] = _hand_facts(footage.hand, frames_of_step, complex(width, height))
+    spans = script.spans if script else ()
+    return Stream(padded(footage.frames)[frame_of_tick], times_s, spans, facts)
 
 
-def _hand_facts(hand: Hand, steps: Array, size: complex) -> Array:
-    tips = (hand.tip[steps] - size / 2) / (SIZE / 2)
-    last, moves = tips[:, -1], np.diff(tips, axis=1)
-    inside = (np.abs(last.real) < size.real / SIZE) & (np.abs(last.imag) < size.imag / SIZE)
-    acts = inside & (hand.away[steps[:, -1]] < 0.7)
+def _hand_facts(hand: Hand, frames_of_step: Array, size: complex) -> Array:
+    """Return [steps, HAND_FACTS]. Places run from -1 to 1 across the model's square."""
+    tips = (hand.tip[frames_of_step] - size / 2) / (SIZE / 2)
+    last = tips[:, -1]
+    moves = np.diff(tips, axis=1)
+    in_view = (np.abs(last.real) < size.real / SIZE) & (np.abs(last.imag) < size.imag / SIZE)
+    acts = in_view & (hand.away[frames_of_step[:, -1]] < _PUT_DOWN)
     return np.asarray(np.c_[acts, last.real, last.imag, moves.real, moves.imag])

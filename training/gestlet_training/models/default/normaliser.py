@@ -41,7 +41,8 @@ def _part_matrix(skeleton: Skeleton) -> Tensor:
     roots = torch.tensor(skeleton.roots())
     if all(parent < 0 for parent in skeleton.parents):  # loose points are one part
         roots = torch.zeros_like(roots)
-    return (roots.unique()[:, None] == roots).float()
+    belongs: Tensor = roots.unique()[:, None] == roots
+    return belongs.float()
 
 
 def _anchor_matrix(skeleton: Skeleton, parts: Tensor) -> Tensor:

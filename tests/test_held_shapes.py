@@ -39,6 +39,7 @@ def test_keypoints_are_advised_for_shapes_that_video_misses_and_not_for_movement
     assert keypoint_advice(shapes, {"accuracy": 0.95}) is keypoint_advice(swipes, {"accuracy": 0.5}) is None
 
 
+@pytest.mark.slow
 def test_the_default_model_reads_shapes_only_where_gestures_move_alike(few_clips, held, tmp_path):
     trained = gestlet_json("train", held, "-o", tmp_path / "held.gestlet", "--epochs", 1, "--set", "precision=float")
     assert Checkpoint.load(Path(trained["checkpoint"])).design.shapes and trained["formats"][0]["agreement"] == 1

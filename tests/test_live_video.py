@@ -23,7 +23,7 @@ from gestlet_training.rendering.scripts import repeated_script
 from support import fired, results, scores
 
 
-@pytest.fixture(scope="module", params=["starter", "trained"])
+@pytest.fixture(scope="module", params=["starter", pytest.param("trained", marks=pytest.mark.slow)])
 def bundle(request):
     return "starter" if request.param == "starter" else request.getfixturevalue("video_bundle")
 
@@ -42,7 +42,7 @@ def test_gestures_that_differ_only_in_frame_order_are_told_apart(bundle, swipe):
     assert (fired(bundle, swipe), fired(bundle, backwards)) == (["left"], ["right"])
 
 
-def test_an_event_tells_when_the_gesture_was(bundle):
+def test_five_swipes_give_at_least_four_events_whose_median_start_and_end_are_right(bundle):
     streams = (later(made.filmed(made.script(["left"], scene), scene), 100) for scene in range(5))
     events = [result.event for stream in streams for result in results(bundle, stream) if result.event]
     assert len(events) >= 4 and all(101.4 < event.time_s < 102.3 for event in events)
@@ -50,7 +50,7 @@ def test_an_event_tells_when_the_gesture_was(bundle):
 
 
 @pytest.mark.parametrize("label", ["left", "right", "circle"])
-def test_a_model_trained_in_landscape_works_in_portrait(bundle, label):
+def test_a_gesture_in_portrait_fires_in_at_least_4_of_5_scenes(bundle, label):
     events = [fired(bundle, made.filmed(made.script([label], scene), scene, size=(240, 320))) for scene in range(5)]
     assert events.count([label]) >= 4, events
 
@@ -62,7 +62,7 @@ def test_a_selfie_stream_gives_the_same_scores_when_declared(swipe):
 
 
 @pytest.mark.parametrize("rate", [10, 15, 30, 60])
-def test_any_frame_rate_with_jitter_and_drops_gives_the_same_events(bundle, rate):
+def test_any_frame_rate_with_jitter_and_drops_gives_the_right_events_in_at_least_4_of_6_scenes(bundle, rate):
     events = []
     for scene in range(6):
         plan, rng = made.script(["right", "circle"], scene, 1.0), np.random.default_rng([rate, scene])
@@ -154,7 +154,6 @@ def converted(rgb, pixel_format, stride):
 @pytest.mark.parametrize("stride", [320, 384])
 @pytest.mark.parametrize("pixel_format", ["bgr", "rgba", "bgra", "gray", "nv12", "nv21", "i420"])
 def test_every_pixel_format_gives_the_result_of_rgb(swipe, pixel_format, stride):
-
     tinted = [((frame * [1, 0.8, 0.6]).astype(np.uint8), time_s) for frame, time_s in swipe]
     stream = [(converted(frame, pixel_format, stride), time_s) for frame, time_s in tinted]
     options = {"pixel_format": pixel_format, "width": 320}
@@ -195,12 +194,12 @@ def test_the_hands_return_is_not_the_opposite_swipe(bundle, seed):
     assert fired(bundle, swipes_and_returns(1, 0.7, seed)) == ["left"]
 
 
-def test_three_quick_swipes_are_three_events(bundle):
+def test_three_quick_swipes_are_three_events_in_all_6_scenes_for_the_starter_and_4_for_a_trained_model(bundle):
     events = [fired(bundle, swipes_and_returns(3, 0.5, scene)) for scene in range(6)]
     assert events.count(["left"] * 3) >= (6 if bundle == "starter" else 4), events  # the other had just 24 clips
 
 
-def test_the_opposite_swipe_after_a_pause_is_a_gesture_of_its_own(bundle):
+def test_the_opposite_swipe_after_a_pause_fires_too_in_at_least_4_of_6_scenes(bundle):
     labels = ["left", "right", "circle", "left"]
     events = [fired(bundle, made.filmed(made.script(labels, scene), scene)) for scene in range(6)]
     assert events.count(labels) >= 4, events
@@ -221,8 +220,8 @@ def test_reset_forgets_the_stream(swipe):
     assert runs[0] == runs[1]
 
 
+@pytest.mark.slow
 def test_streaming_gives_the_scores_of_the_whole_clip(video_training):
-
     saved = Checkpoint.load(Path(video_training["checkpoint"]))
     whole = player(saved.network, saved.description)(saved.stream[:200])
     stepped = Stepper(torch_engine(saved.job().module), saved.description).play(saved.stream[:200])

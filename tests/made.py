@@ -18,6 +18,7 @@ from gestlet_training.models.design import SWITCHES, Design
 from gestlet_training.models.table import MODELS
 from gestlet_training.rendering.scenes import film
 from gestlet_training.rendering.scripts import plain_script
+from gestlet_training.rendering.textures import clouds
 
 SHAPES = {"left": "left", "right": "right", "circle": "clockwise"}
 
@@ -41,14 +42,39 @@ def save_video(path, stream):
     return path
 
 
-def video_folder(root, people, takes, first_seed=100):
+def video_folder(root, people, takes, first_seed=100, labels=SHAPES):
     seed = first_seed
-    for label in SHAPES:
+    for label in labels:
         for person in range(people):
             for take in range(takes):
                 seed += 1
                 plan = script([label], seed, 0.6 + seed % 5 / 10, rest_s=0.3)
                 save_video(root / label / f"p{person}_{take}.mp4", filmed(plan, seed))
+    return root
+
+
+def sweeping_bar(direction, seed):
+    """(RGB frame, time) pairs of a bright bar that crosses a random room: "left", "right" or "down"."""
+    rng = np.random.default_rng(seed)
+    side = 48
+    room = rng.uniform(50, 90) + 8 * clouds(rng, side, side, 8)
+    places = np.linspace(rng.uniform(0.15, 0.25), rng.uniform(0.75, 0.85), rng.integers(20, 28)) * side
+    if direction == "left":
+        places = places[::-1]
+    stream = []
+    for index, place in enumerate(places):
+        frame = room + 130 * np.exp(-(((np.arange(side) - place) / 4) ** 2))
+        if direction == "down":
+            frame = frame.T
+        stream.append((frame.clip(0, 255).astype(np.uint8)[..., None].repeat(3, 2), index / 30))
+    return stream
+
+
+def bar_folder(root, directions, clips, first_seed):
+    """`clips` clips of each direction. All directions cross the same rooms, so a room tells nothing."""
+    for direction in directions:
+        for index in range(clips):
+            save_video(root / direction / f"p{index}_1.mp4", sweeping_bar(direction, first_seed + index))
     return root
 
 
@@ -77,8 +103,8 @@ def save_keypoints(path, stream, skeleton=BODY):
     return path
 
 
-def keypoint_folder(root, people, takes):
-    seed = 100
+def keypoint_folder(root, people, takes, first_seed=100):
+    seed = first_seed
     for label in SHAPES:
         for person in range(people):
             for take in range(takes):

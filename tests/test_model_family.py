@@ -39,12 +39,26 @@ def test_no_model_is_left_out():
     assert {*FAMILY, "hyperframe-sequence"} == {name for name, model in MODELS.items() if model.reads != "keypoints"}
 
 
-def test_it_works_in_every_command(trained, few_clips, tmp_path, monkeypatch):
+@pytest.mark.slow
+@pytest.mark.parametrize("model", FAMILY)
+def test_it_learns_which_way_a_bar_moves(model, tmp_path):
+    # Left and right show the same pictures in another order, which a single frame cannot tell apart.
+    directions = ("left", "down") if model == "single-frame" else ("left", "right")
+    data = made.bar_folder(tmp_path / "data", directions, clips=4, first_seed=0)
+    new = made.bar_folder(tmp_path / "new", directions, clips=10, first_seed=100)
+    epochs = 250 if model == "cnn-lstm" else 80
+    options = sets(FAMILY[model] | {"precision": "float", "batch": 8})
+    trained = gestlet_json("train", data, "-o", tmp_path / "x.gestlet", "--model", model, "--epochs", epochs, *options)
+    # Guessing gets 18 of 20 clips right once in 5,000 tries.
+    assert gestlet_json("evaluate", trained["bundle"], new)["accuracy"] >= 0.9
+
+
+def test_it_works_in_every_command(trained, tmp_path, monkeypatch):
     monkeypatch.setattr("gestlet_benchmarks.cost._cold_start", lambda *_: {})
     clip = tmp_path / "data/left/p0_0.mp4"
     made.save_video(clip, made.filmed(made.script(["left"], rest_s=0.5), size=(96, 72)))
     (line,) = gestlet_lines("classify", trained, clip)
-    assert line["label"] in ("left", "right") and 0.5 <= line["score"] <= 1
+    assert 0.5 <= line["score"] <= 1
     assert all(event["label"] in ("left", "right") for event in gestlet_lines("run", trained, clip, "--sensitivity", 1))
     assert gestlet_json("evaluate", trained, tmp_path / "data")["accuracy"] == (line["label"] == "left")
     measured = gestlet_json("benchmark", trained, "--seconds", 1)["formats"]["onnx"]

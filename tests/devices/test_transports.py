@@ -68,9 +68,12 @@ def pi(tools, inside, tmp_path_factory):
     home = tmp_path_factory.mktemp("pi")
     for key in ("host", "user"):
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / key], check=True)
+    # This QEMU garbles the arguments of a program that is found by name, such as the `uname` that pip runs.
+    # So the emulated Python finds none, which pip and Gestlet both allow for.
+    (home / "no-programs").mkdir()
     qemu = (
         f"QEMU_EXECVE={tools}/conda/bin/qemu-execve-aarch64 QEMU_CPU=cortex-a72 "
-        f"PATH={tools}/arm/bin QEMU_LD_PREFIX={tools}/arm"
+        f"PATH={home}/no-programs QEMU_LD_PREFIX={tools}/arm"
     )
     script(
         home / "bin/python3",

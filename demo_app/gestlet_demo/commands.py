@@ -106,7 +106,7 @@ def record(
     """Record training clips, with a countdown and a chance to redo each take."""
     person = _person_tag(person)
     gestures = _gesture_labels(gesture)
-    # These bring in OpenCV, which the other verbs do without.
+    require("cv2", "camera")  # before the session brings in PyAV; see Window
     from gestlet.data.recording_session import Plan
     from gestlet_demo.recorder import run_recorder
 

@@ -9,9 +9,7 @@ import numpy as np
 from gestlet import Frame, frames
 from gestlet.arrays import Array
 from gestlet.data.recording_session import Moment, Plan, Screen, Session
-from gestlet.outputs import (
-    overlay,
-)  # brings in OpenCV before the session brings in PyAV; see Window
+from gestlet.outputs import overlay
 from gestlet.outputs.window import QUIT, Window
 from gestlet.sources.playback import paced
 

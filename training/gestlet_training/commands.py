@@ -118,6 +118,8 @@ def tune(
     size: Annotated[str, Option(help="Their sizes.")] = "112,160",
     epochs: Annotated[int, Option(min=1, help="For each trial.")] = 15,
     seed: int = 0,
+    layout: LayoutOption = None,
+    fps: FpsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train several models briefly, and name the most accurate one within a CPU budget."""
@@ -130,7 +132,7 @@ def tune(
         grid[name] = [settings_file.read_assignment(f"{name}={value}")[1] for value in _comma_list(text)]
 
     tuning = _module("tune")
-    items = list_dataset(data)
+    items = list_dataset(data, FileHints(fps=fps, layout=layout))
     trials = tuning.search(items, inputs, grid, epochs=epochs, seed=seed, progress=output.ConsoleProgress())
     if not as_json:
         output.table(["settings", "accuracy", "ms per second", ""], map(_trial_cells, trials))
@@ -142,6 +144,7 @@ def tune(
         options = ["--settings", str(target)]
     else:
         options = [f"--set={name}={value}" for name, value in best.settings.items()]
+    options += [f"--{name}={value}" for name, value in {"layout": layout, "fps": fps}.items() if value]
     if as_json:
         output.emit({"best": asdict(best), "trials": [asdict(trial) for trial in trials]})
     output.note(f"Next: {output.command('train', data, '-o', 'my.gestlet', *options)}")

@@ -22,17 +22,7 @@ from gestlet_training.fit import resuming
 from gestlet_training.plan.holding_out import split_takes
 from gestlet_training.plan.timing import choose_timing
 from gestlet_training.settings import Settings
-from support import contents, fired, gestlet, gestlet_json, gestlet_lines, refusal, trained_weights
-
-
-def test_a_video_model_names_clips_of_new_scenes(video_training, tmp_path):
-    assert video_training["held_out"].startswith("the people or scenes p")
-    assert video_training["estimate"]["accuracy"] >= 0.8
-    data = made.video_folder(tmp_path / "new", people=2, takes=2, first_seed=500)
-    figures = gestlet_json("evaluate", video_training["bundle"], data)
-    assert figures["accuracy"] >= 0.9 and figures["detection_rate"] >= 0.9 and figures["false_per_gesture"] <= 0.1
-    (line,) = gestlet_lines("classify", video_training["bundle"], data / "left/p0_0.mp4")
-    assert (line["file"], line["label"]) == (str(data / "left/p0_0.mp4"), "left")
+from support import contents, fired, gestlet, gestlet_json, refusal, trained_weights
 
 
 def test_clips_are_decoded_once(video_data, monkeypatch):

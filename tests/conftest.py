@@ -9,6 +9,14 @@ import made
 from support import ROOT, gestlet_json
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Training the shared video model takes most of a minute, so whatever needs it is slow."""
+    for item in items:
+        if "video_training" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_environment(tmp_path_factory):
     os.environ["GESTLET_CACHE"] = str(tmp_path_factory.mktemp("cache"))

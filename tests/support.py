@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -48,6 +49,12 @@ def refusal(*arguments):
     done = gestlet(*arguments)
     assert (done.returncode, done.stdout) == (2, ""), done
     return done.stderr
+
+
+def heed_signals():
+    """For `preexec_fn`. Tests in a background job or under nohup inherit ignored signals, which `run` leaves ignored."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def offline(command):

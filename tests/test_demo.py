@@ -16,7 +16,7 @@ from gestlet import Frame, frames
 from gestlet.data.dataset import list_dataset
 from gestlet.data.recording_session import Moment, Plan, Session
 from gestlet_demo.commands import SAMPLE
-from support import COMMAND, ROOT, gestlet, refusal
+from support import COMMAND, ROOT, gestlet, heed_signals, refusal
 
 GESTURES = ["left", "right", "up", "down", "circle"]
 
@@ -55,7 +55,8 @@ def long_clip(tmp_path_factory):
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL", "closed pipe"])
 def test_a_saved_video_plays_however_the_run_ends(long_clip, tmp_path, ending):
     arguments = ["run", "starter", long_clip, "--json", "--save", tmp_path / "saved.mp4"]
-    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, *arguments], **pipes, text=True, preexec_fn=heed_signals) as run:
         first, second = (json.loads(run.stdout.readline())["time_s"] for _ in range(2))
         if ending == "closed pipe":
             run.stdout.close()

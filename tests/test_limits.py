@@ -120,7 +120,7 @@ def test_padded_arrays_are_held_once_and_gaps_in_their_mask_are_left_out(tmp_pat
     path = tmp_path / "x.npz"
     np.savez(path, points=points, mask=mask, labels=np.arange(100) % 2)
     assert peak_bytes(lambda: list_dataset(path)) < 1.3 * points.nbytes
-    assert np.array_equal(list_dataset(path)[0].keypoints(None).points, points[0, mask[0]])
+    assert np.array_equal(list_dataset(path)[0].keypoints().points, points[0, mask[0]])
 
 
 def test_a_million_empty_clips_or_joint_names_are_refused(tmp_path):

@@ -228,6 +228,7 @@ def test_streaming_gives_the_scores_of_the_whole_clip(video_training):
     assert np.allclose([step.scores for step in stepped], [step.scores for step in whole], atol=1e-4)
 
 
+@pytest.mark.slow
 def test_an_hour_of_frames_and_a_hundred_loads_keep_no_memory(swipe):
     frames = [frame[::8, ::8].copy() for frame, _ in swipe]
     with Recognizer.load("starter") as recognizer:

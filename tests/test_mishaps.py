@@ -91,6 +91,7 @@ def test_what_a_killed_writer_left_is_cleared_and_what_it_moved_is_put_back(tmp_
     assert list(tmp_path.iterdir()) == [target] and (target / "model").read_text() == "old"
 
 
+@pytest.mark.slow
 def test_a_training_killed_outright_resumes_to_the_same_weights(keypoint_data, tmp_path):
     program = (
         "import os, sys; from gestlet_training.fit import resuming; from gestlet.cli.main import main\n"

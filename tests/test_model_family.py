@@ -53,6 +53,7 @@ def test_it_learns_which_way_a_bar_moves(model, tmp_path):
     assert gestlet_json("evaluate", trained["bundle"], new)["accuracy"] >= 0.9
 
 
+@pytest.mark.slow
 def test_it_works_in_every_command(trained, tmp_path, monkeypatch):
     monkeypatch.setattr("gestlet_benchmarks.cost._cold_start", lambda *_: {})
     clip = tmp_path / "data/left/p0_0.mp4"
@@ -68,6 +69,7 @@ def test_it_works_in_every_command(trained, tmp_path, monkeypatch):
         assert cv2.imread(tmp_path / "x.png").std() > 10
 
 
+@pytest.mark.slow
 def test_each_format_gives_the_float_models_answers_or_is_refused(trained, tmp_path):
     saved = Checkpoint.load(beside(trained, "checkpoint"))
     job, ticks = saved.job(), saved.stream[: saved.description.timing.frames + 8]

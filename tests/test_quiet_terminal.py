@@ -59,11 +59,13 @@ def data(tmp_path):
     return tmp_path / "data"
 
 
+@pytest.mark.slow
 def test_training_prints_only_gestlets_own_lines(data, tmp_path):
     common = ["train", data, "-o", tmp_path / "x.gestlet", "--epochs=1", "--set=precision=float"]
     assert_quiet([*common, "--input=hands"], [*common, "--model=hyperframe", *sets(TINY)])
 
 
+@pytest.mark.slow
 def test_exporting_to_each_format_and_running_executorch_print_only_gestlets_own_lines(tmp_path):
     checkpoint, bundle = STORED / "window.checkpoint", tmp_path / "x.gestlet"
     assert_quiet(["export", checkpoint, "-o", bundle, "--to=onnx,executorch,coreml", "--precision=float"])

@@ -14,6 +14,7 @@ from gestlet_training.fit import loop, memory
 from support import TINY, offline, trained_weights
 
 
+@pytest.mark.slow
 def test_two_processes_on_loopback_learn_what_one_learns_in_two_passes(keypoint_data, tmp_path):
     # What a launcher sets for each process. Export has its own tests, and would take most of the time.
     program = "import gestlet_training.train as t; t.export_bundle = lambda *_, **__: []; import gestlet.__main__"

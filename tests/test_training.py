@@ -130,6 +130,7 @@ def test_training_repeats_with_its_seed_and_resumes_where_it_stopped(keypoint_da
     assert weights("resumed", 1) == (whole, True)
 
 
+@pytest.mark.slow
 def test_recordings_train_as_easily_as_clips(tmp_path):
     rows = ["file;label;start_s;end_s"]
     order = ["left", "circle", "right", "circle", "left", "right"]
@@ -149,6 +150,7 @@ def test_recordings_train_as_easily_as_clips(tmp_path):
     assert "<h2>Recordings</h2>" in Path(trained["report"]).read_text()
 
 
+@pytest.mark.slow
 def test_padded_arrays_train_directly(tmp_path):
     labels = ["left", "right"] * 8
     points, mask = np.full((16, 128, 25, 3), np.nan, np.float32), np.zeros((16, 128), bool)

@@ -21,7 +21,7 @@ import made
 from gestlet.clock import MAX_GAP_S
 from gestlet.sources import network
 from gestlet_demo.commands import SAMPLE
-from support import COMMAND, refusal
+from support import COMMAND, heed_signals, refusal
 
 GESTURES = ["left", "right", "up", "down", "circle"]
 CAMERAS = pytest.mark.parametrize("kind", [RtspCamera, MjpegCamera, HlsCamera])
@@ -65,7 +65,7 @@ class Run(contextlib.AbstractContextManager):
         with self._out.open("w") as out, self._errors.open("w") as errors:
             arguments = ["run", "starter", address, "--json", "--save", self.video]
             self.process = subprocess.Popen(
-                [*COMMAND, *arguments], stdout=out, stderr=errors, env=os.environ | environment
+                [*COMMAND, *arguments], stdout=out, stderr=errors, env=os.environ | environment, preexec_fn=heed_signals
             )
 
     def __enter__(self):

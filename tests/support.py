@@ -52,7 +52,7 @@ def refusal(*arguments):
 
 
 def heed_signals():
-    """For `preexec_fn`. Tests in a background job or under nohup inherit ignored signals, which `run` leaves ignored."""
+    """For `preexec_fn`. A background job or nohup passes on ignored signals, which `run` leaves ignored."""
     for number in (signal.SIGINT, signal.SIGHUP):
         signal.signal(number, signal.SIG_DFL)
 

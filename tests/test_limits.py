@@ -96,6 +96,7 @@ def test_a_limit_that_is_no_number_is_refused(cache, few_clips, tmp_path, monkey
 
 
 def peak_bytes(work):
+    work()  # the first call also imports, which is not what is measured
     tracemalloc.start()
     try:
         work()

@@ -9,7 +9,7 @@ from gestlet.inputs import KeypointInput, Tracking
 from gestlet.manifest import Description
 from gestlet.outputs.video_file import video_writer
 from gestlet.skeletons import BODY
-from gestlet.tracking.model_files import fetch_model, needed_models
+from gestlet.tracking.model_files import fetch_models
 from gestlet_export.bundling import export_bundle
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.fit.validation import usual_trigger
@@ -136,7 +136,7 @@ def untrained(model, spec, switches=SWITCHES, window=16, classes=4):
         state_size=network.state_size,
     )
     ticks = [clip.ticks(np.arange(40)) for clip in clips]
-    models = {name: fetch_model(name) for name in needed_models(spec.tracking)} if spec.tracking else {}
+    models = fetch_models(spec.tracking) if spec.tracking else {}
     return Checkpoint(
         network=network,
         description=description,

@@ -57,6 +57,12 @@ def heed_signals():
         signal.signal(number, signal.SIG_DFL)
 
 
+def vectors(name):
+    """Runs a test on each case of a file in tests/conformance."""
+    cases = json.loads((ROOT / "tests/conformance" / f"{name}.json").read_text())
+    return pytest.mark.parametrize("case", cases, ids=[case["name"] for case in cases])
+
+
 def offline(command):
     """`command` in a network namespace that has no way out."""
     prefix = ["unshare", "-n"] if os.geteuid() == 0 else ["unshare", "-rn"]

@@ -1,7 +1,6 @@
 """The vectors that the Kotlin and Swift hosts also pass, and properties of the same three parts."""
 
 import itertools
-import json
 
 import av
 import numpy as np
@@ -14,14 +13,9 @@ from gestlet.clock import MAX_GAP_S, Clock
 from gestlet.pixels import FrameFormat
 from gestlet.resize import resize, resize_colour
 from gestlet.trigger import Trigger, TriggerSettings
-from support import ROOT
+from support import vectors
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
-
-
-def vectors(name):
-    cases = json.loads((ROOT / "tests/conformance" / f"{name}.json").read_text())
-    return pytest.mark.parametrize("case", cases, ids=[case["name"] for case in cases])
 
 
 @vectors("clock")

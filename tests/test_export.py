@@ -27,6 +27,7 @@ from gestlet_export.choose import Chooser, ExportError
 from gestlet_export.fold import fold
 from gestlet_export.formats import load_format
 from gestlet_export.quiet import quiet
+from gestlet_export.signature import model_signature
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.models.table import MODELS
 from support import ROOT, contents, fired, gestlet, gestlet_json, refusal
@@ -48,6 +49,7 @@ def chooser(request, tmp_path_factory):
 
 @pytest.mark.parametrize("precision", ["float", "int8"])
 @pytest.mark.parametrize("name", BACKENDS)
+@pytest.mark.slow
 def test_each_model_gives_the_float_models_answers_in_each_format(chooser, name, precision):
     job, chooser = chooser
     with quiet():
@@ -106,12 +108,14 @@ def test_core_ml_says_why_it_cannot_run_here(full_bundle):
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="Core ML runs here")
+@pytest.mark.slow
 def test_the_core_ml_delegate_lowers_but_is_not_shipped_unverified(keypoint_bundle, tmp_path):
     checkpoint = beside(keypoint_bundle, "checkpoint")
     job = Checkpoint.load(checkpoint).job()
     with quiet():
+        signature = model_signature(job.description)
         load_format("executorch-coreml").lower(
-            fold(capture(job.module, job.description)), job.description, "fp32", tmp_path / "x.pte"
+            fold(capture(job.module, signature)), signature, "fp32", tmp_path / "x.pte"
         )
     plan = deserialize_pte_binary((tmp_path / "x.pte").read_bytes()).program.execution_plan[0]
     assert "CoreMLBackend" in [delegate.id for delegate in plan.delegates]
@@ -127,6 +131,7 @@ def test_the_core_ml_package_is_named_and_described(full_bundle):
     assert json.loads(described.metadata.userDefined["gestlet.description"])["labels"][0] == "none"
 
 
+@pytest.mark.slow
 def test_a_bundle_holds_no_local_path(full_bundle, video_bundle):
     for bundle in (full_bundle, video_bundle, Bundle.open("starter").path):
         for name, data in contents(bundle).items():
@@ -237,6 +242,7 @@ def test_formats_of_an_earlier_model_are_not_kept(full_bundle, tmp_path):
     assert list(Bundle.open(bundle).manifest.formats) == ["onnx"] and not (bundle / "model.pte").exists()
 
 
+@pytest.mark.slow
 def test_an_export_killed_half_way_leaves_the_old_bundle(keypoint_bundle, tmp_path):
     bundle = shutil.copytree(keypoint_bundle, tmp_path / "x.gestlet")
     program = (

@@ -16,6 +16,7 @@ from gestlet_export.bundling import export_bundle
 from gestlet_export.capture import capture
 from gestlet_export.choose import ExportError
 from gestlet_export.events import changed_events
+from gestlet_export.signature import model_signature
 from gestlet_training.augment.sampler import Sampler
 from gestlet_training.data.calibration import long_stream
 from gestlet_training.data.data_set import load_data_set
@@ -90,7 +91,7 @@ def with_first_joint(job, sharpness):
 def test_a_precision_that_flattens_the_scores_is_not_kept(job, tmp_path, monkeypatch):
     job = with_first_joint(job, 5.0)
     for name in ("quantise", "fine_tune"):
-        monkeypatch.setattr(choose, name, lambda *_: capture(FirstJoint(0.5), job.description))
+        monkeypatch.setattr(choose, name, lambda *_: capture(FirstJoint(0.5), model_signature(job.description)))
     monkeypatch.setattr(verify, "step_times_ms", lambda engines, _: [2, 1][: len(engines)])
     (row,) = export_bundle(job, tmp_path / "x.gestlet")
     assert (row.precision, row.same_events, row.float_events) == ("fp32", 10, 10) and "loses 10" in row.reason

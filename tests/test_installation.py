@@ -42,12 +42,14 @@ def test_the_base_package_runs_with_no_torch_no_opencv_and_no_network(
 
 
 def test_a_missing_extra_is_one_message(base_install, video_data, hands_bundle, tmp_path):
-    cases = {
-        "train": ["train", video_data, "-o", "x.gestlet"],
-        "camera": ["run", "starter", 0],
-        "keypoints": ["run", hands_bundle, SAMPLE],
-    }
-    for extra, arguments in cases.items():
+    assert run([base_install / "gestlet", "run", hands_bundle, SAMPLE], tmp_path).returncode == 0  # hands need none
+    cases = [
+        ("train", ["train", video_data, "-o", "x.gestlet"]),
+        ("train", ["upgrade", hands_bundle]),
+        ("train", ["track", SAMPLE, "-o", "x.npz", "--input", "body"]),
+        ("camera", ["run", "starter", 0]),
+    ]
+    for extra, arguments in cases:
         done = run([base_install / "gestlet", *arguments], tmp_path)
         assert (done.returncode, len(done.stderr.splitlines())) == (2, 1) and f"[{extra}]" in done.stderr
 

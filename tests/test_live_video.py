@@ -15,7 +15,7 @@ import made
 from gestlet import GestletError, InputError, Recognizer
 from gestlet.pixels import FrameFormat
 from gestlet.stepper import Stepper
-from gestlet.tracking.colour import upright_rgb
+from gestlet.tracking.crops import Picture
 from gestlet_export.capture import torch_engine
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.fit.playing import player
@@ -160,7 +160,7 @@ def test_every_pixel_format_gives_the_result_of_rgb(swipe, pixel_format, stride)
     assert fired("starter", stream, **options) == ["left"]
     assert np.allclose(scores("starter", stream, **options), scores("starter", tinted), atol=0.15)
     if pixel_format != "gray":  # what a tracker would be given
-        assert np.abs(upright_rgb(stream[0][0], FrameFormat(**options)) - tinted[0][0].astype(int)).mean() < 2
+        assert np.abs(Picture(stream[0][0], FrameFormat(**options)).region_rgb() - tinted[0][0].astype(int)).mean() < 2
 
 
 @pytest.mark.parametrize("fault", ["lights", "exposure", "bump"])

@@ -4,6 +4,7 @@ import gc
 import os
 import subprocess
 import sys
+import tomllib
 import weakref
 from importlib import resources
 from types import SimpleNamespace
@@ -140,6 +141,6 @@ def test_core_ml_is_verified_on_the_units_that_the_ios_host_uses(apple):
     assert "computeUnits = .cpuOnly" in (ROOT / "sdk/ios/Sources/Gestlet/CoreMLEngine.swift").read_text()
 
 
-def test_a_device_over_ssh_gets_no_bound_that_is_meant_for_macos():
-    opencv = [requirement for requirement in ssh._requirements(tracker=True) if "opencv" in requirement]
-    assert opencv == ["opencv-python>=4.10"]
+def test_a_device_over_ssh_gets_the_base_package_and_no_extra():
+    base = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+    assert sorted(ssh._requirements()) == sorted(base)

@@ -28,19 +28,6 @@ for arguments in json.loads(sys.argv[1]):
         assert not ending.code, arguments
 """
 
-WRITING_MEANWHILE = """
-import os, subprocess, sys, threading
-from gestlet.tracking.greeting import without_greeting
-
-with without_greeting():
-    os.write(2, b"mine, INFO: Created TensorFlow Lite XNNPACK delegate for CPU.\\nand more\\n")
-    late = "import sys; input(); sys.stderr.write('late')"
-    child = subprocess.Popen([sys.executable, "-c", late], stdin=subprocess.PIPE)
-child.communicate(b"\\n")
-for thread in set(threading.enumerate()) - {threading.current_thread()}:
-    thread.join()
-"""
-
 
 def python(*arguments):
     return subprocess.run([sys.executable, "-c", *arguments], capture_output=True, text=True, check=False)
@@ -81,11 +68,6 @@ def test_a_hands_bundle_prints_only_gestlets_own_lines(data, tmp_path):
         ["evaluate", bundle, data],
         ["benchmark", bundle, "--seconds=1", "--video", clip],
     )
-
-
-def test_all_but_the_greeting_reaches_stderr_even_from_a_program_started_meanwhile():
-    done = python(WRITING_MEANWHILE)
-    assert (done.returncode, done.stderr) == (0, "mine, and more\nlate")
 
 
 def test_muting_a_library_spares_other_threads(capsys):

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
+from gestlet import Recognizer, frames
 from gestlet.bundle import Bundle
 from gestlet.bundle.checks import TOLERANCE, check_formats
 from gestlet_training.checkpoint import Checkpoint
@@ -33,6 +34,15 @@ def test_a_stored_bundle_opens_whole_and_answers_as_it_did(name, tmp_path):
     assert check_formats(bundle) == {"onnx": "passed"}
     assert recorded(name)["events"]
     assert_same_answers(bundle.path, name)
+
+
+def test_a_stored_hands_bundle_gives_its_label_and_event_through_todays_tracker(tmp_path):
+    expected = recorded("hands")
+    with Recognizer.load(stored_copy("hands.gestlet", tmp_path)) as recognizer:
+        results = [recognizer.push_frame(frame) for frame in frames(STORED / "shapes.mp4")]
+        assert recognizer.classify(STORED / "shapes.mp4").label == expected["label"]
+    events = [[result.event.label, result.event.time_s] for result in results if result.event]
+    assert events == [[label, pytest.approx(time_s, abs=0.15)] for label, time_s in expected["events"]]
 
 
 @pytest.mark.parametrize("name", INPUTS)

@@ -31,7 +31,7 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes libgl1 libglib2.0-0
       - name: Install
-        run: python -m pip install --prefer-binary --no-cache-dir ".[train,camera,keypoints]"
+        run: python -m pip install --prefer-binary --no-cache-dir ".[train,camera]"
       - name: Check the starter, and run it
         run: |
           gestlet inspect starter

@@ -12,6 +12,7 @@ from gestlet_export.fold import fold
 from gestlet_export.formats import onnx
 from gestlet_export.quantise import quantise
 from gestlet_export.quiet import quiet
+from gestlet_export.signature import model_signature
 from gestlet_export.verify import step_times_ms
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.models.network import Network
@@ -36,14 +37,14 @@ def main(checkpoint: Path) -> None:
     description = saved.description
     module = _EncoderGraph(saved.network).eval()
     with tempfile.TemporaryDirectory() as folder, quiet():
-        float_graph = fold(capture(module, description))
+        float_graph = fold(capture(module, model_signature(description)))
         calls = recorded_calls(module, description, saved.calibration[:_CALIBRATION_STREAMS])
         graphs = {"fp32": float_graph, "int8": quantise(float_graph, calls)}
         sizes = []
         engines = []
         for precision, graph in graphs.items():
             file = Path(folder, f"{precision}.onnx")
-            onnx.lower(graph, description, precision, file)
+            onnx.lower(graph, model_signature(description), precision, file)
             sizes.append(file.stat().st_size)
             engines.append(onnx.runner(file)[0])
         times_ms = step_times_ms(engines, saved.job())

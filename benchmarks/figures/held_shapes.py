@@ -11,10 +11,9 @@ from numpy.random import Generator
 
 from gestlet import frames
 from gestlet.arrays import Array
-from gestlet.inputs import Tracking
 from gestlet.outputs.video_file import video_writer
-from gestlet.tracking import Tracker
-from gestlet.tracking.model_files import fetch_model, needed_models
+from gestlet.tracking import shipped_hand_tracker
+from gestlet.tracking.tracker import Tracker
 from gestlet_training.rendering import hand_poses as poses
 from gestlet_training.rendering.hand_poses import HandPose, as_performed, hand_pose
 from gestlet_training.rendering.scenes import film
@@ -163,8 +162,7 @@ def cropped(
     ],
 ) -> None:
     """Crops around real hands, model-labelled by the tracker. Each is one frame that drifts."""
-    tracking = Tracking(body=False, hands=2)
-    tracker = Tracker.load(tracking, {name: fetch_model(name) for name in needed_models(tracking)})
+    tracker = shipped_hand_tracker(2)
     rng = np.random.default_rng(0)
     for video in sorted(videos.iterdir()):
         part = "test" if video.stem in test.split(",") else "train"

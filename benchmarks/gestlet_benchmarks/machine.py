@@ -41,7 +41,7 @@ def is_raspberry_pi() -> bool:
 
 def describe() -> dict[str, object]:
     versions = {"python": platform.python_version(), "gestlet": __version__}
-    for name in ("numpy", "onnxruntime", "executorch", "ai-edge-litert"):
+    for name in ("numpy", "onnxruntime", "executorch"):
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     return {

@@ -5,7 +5,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,9 @@ from gestlet.engines import BACKENDS
 from gestlet.errors import BundleError, InputError, MissingExtraError
 from gestlet.manifest import Format, Manifest
 from gestlet.outputs.progress import Progress
+from gestlet.tracking.graphs import INDEX, folder_in_bundle
+from gestlet.tracking.model_files import BODY_MODEL, BUNDLE_FOLDER, NOTICE, licence_notice
+from gestlet.tracking.tracker import parts_of
 from gestlet.version import __version__
 from gestlet_export.choose import Candidate, Chooser
 from gestlet_export.formats import load_format, unwritable_formats
@@ -23,6 +26,7 @@ from gestlet_export.job import Job
 from gestlet_export.quiet import quiet
 from gestlet_export.replacing import BUNDLE, check_target, replacing
 from gestlet_export.request import check_request
+from gestlet_export.tracker.folders import add_graphs
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,7 +61,8 @@ def export_bundle(
     check_request(formats, precision)
     check_target(target, BUNDLE)
     for name in formats:
-        if reason := job.unsupported.get(name.partition("-")[0]):
+        reason = job.unsupported.get(name.partition("-")[0])
+        if reason:
             others = ",".join(other for other in BACKENDS if other not in job.unsupported)
             raise InputError(f"{job.description.model} cannot be exported to {name}: {reason}. Use --to {others}.")
     unwritable = unwritable_formats(formats)
@@ -66,7 +71,8 @@ def export_bundle(
     if not formats:
         raise MissingExtraError(why_not)
     with tempfile.TemporaryDirectory() as scratch:
-        chooser, chosen = None, []
+        chooser = None
+        chosen = []
         for name in progress.track(formats, "Exporting", len(formats)):
             with quiet():
                 chooser = chooser or Chooser(job, Path(scratch))
@@ -78,29 +84,62 @@ def export_bundle(
     if unwritable:
         raise MissingExtraError(f"Wrote {', '.join(formats)} to {target}, but {why_not}")
     bundle = Bundle.open(target)
-    measured = (
-        "format",
-        "precision",
-        "accuracy",
-        "agreement",
-        "same_events",
-        "float_events",
-        "step_ms",
-        "verified",
-        "reason",
+    return [_exported(one, bundle) for one in chosen]
+
+
+def _exported(candidate: Candidate, bundle: Bundle) -> ExportedFormat:
+    return ExportedFormat(
+        format=candidate.format,
+        precision=candidate.precision,
+        size_bytes=bundle.size_bytes(candidate.path.name),
+        accuracy=candidate.accuracy,
+        agreement=candidate.agreement,
+        same_events=candidate.same_events,
+        float_events=candidate.float_events,
+        step_ms=candidate.step_ms,
+        verified=candidate.verified,
+        reason=candidate.reason,
     )
-    return [
-        ExportedFormat(size_bytes=bundle.size_bytes(one.path.name), **{key: getattr(one, key) for key in measured})
-        for one in chosen
-    ]
+
+
+def upgrade_bundle(target: Path) -> list[str]:
+    """Give a bundle that has only .task files its tracker as graphs. Returns the formats that got them."""
+    bundle = Bundle.open(target)
+    manifest = bundle.manifest
+    tracking = manifest.description.input.tracking
+    lacking = [name for name in manifest.formats if tracking and not _graph_folders(bundle, name)]
+    if not tracking or not lacking:
+        return []
+    body_task = bundle.checked(f"{BUNDLE_FOLDER}/{BODY_MODEL}") if tracking.body else None
+    with replacing(target, BUNDLE) as folder:
+        for name in manifest.files:
+            _copy(bundle.checked(name), folder / name)
+        for name in lacking:
+            add_graphs(folder, tracking, body_task, name)
+        (folder / BUNDLE_FOLDER / NOTICE.name).write_bytes(licence_notice().encode())
+        (folder / MANIFEST).write_text(replace(manifest, files=_hashes(folder)).dumps(), encoding="utf-8")
+    return lacking
+
+
+def _graph_folders(bundle: Bundle, format_name: str) -> list[str]:
+    """The folders of the tracker's graphs that a bundle has in one format."""
+    parts = parts_of(bundle.manifest.description.input.tracking)
+    folders = [folder_in_bundle(part, format_name) for part in parts]
+    return [folder for folder in folders if f"{folder}/{INDEX}" in bundle.manifest.files]
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    return {path.relative_to(folder).as_posix(): sha256(path) for path in sorted(folder.rglob("*")) if path.is_file()}
 
 
 def _assemble(job: Job, chosen: list[Candidate], old: Path, folder: Path, progress: Progress) -> None:
-    description, weights_id = job.description, _weights_id(job)
+    description = job.description
+    weights_id = _weights_id(job)
     formats, expected = _kept_formats(old, folder, weights_id, {one.format for one in chosen}, progress)
     given = checks.synthetic_input(description)
     for one in chosen:
         _copy(one.path, folder / one.path.name)
+        add_graphs(folder, description.input.tracking, job.body_task, one.format)
         expected[one.format] = checks.answer(one.engine, description, given)
         formats[one.format] = Format(
             path=one.path.name,
@@ -115,7 +154,7 @@ def _assemble(job: Job, chosen: list[Candidate], old: Path, folder: Path, progre
     for name, content in {**job.attachments, checks.CHECKS: vectors}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.read_bytes() if isinstance(content, Path) else content.encode())
-    files = {path.relative_to(folder).as_posix(): sha256(path) for path in sorted(folder.rglob("*")) if path.is_file()}
+    files = _hashes(folder)
     tools = {"gestlet": __version__, "torch": str(torch.__version__)}
     manifest = Manifest(description=description, weights_id=weights_id, formats=formats, files=files, tools=tools)
     (folder / MANIFEST).write_text(manifest.dumps(), encoding="utf-8")
@@ -137,20 +176,25 @@ def _kept_formats(
                 f"Removed {', '.join(kept)} from {old}: it held the earlier model. Add it with `gestlet export`."
             )
             return {}, {}
-        paths, expected = [bundle.model_file(name) for name in kept], checks.read_checks(bundle)["expected"]
+        paths = [bundle.model_file(name) for name in kept]
+        paths += [bundle.checked(graphs) for name in kept for graphs in _graph_folders(bundle, name)]
+        expected = checks.read_checks(bundle)["expected"]
     except BundleError:
         progress.note(f"{old} was damaged, so it now holds only the formats just exported.")
         return {}, {}
     for name in bundle.manifest.files:
         # By the manifest's list, so that a user's file inside a package is not taken for one of Gestlet's.
         if any((old / name).is_relative_to(path) for path in paths):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(old / name, folder / name)
+            _copy(old / name, folder / name)
     return kept, {name: expected[name] for name in kept}
 
 
 def _copy(source: Path, target: Path) -> None:
-    (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_dir():
+        shutil.copytree(source, target)
+    else:
+        shutil.copyfile(source, target)
 
 
 def _weights_id(job: Job) -> str:

@@ -11,28 +11,22 @@ from gestlet.arrays import Array
 from gestlet.engines import Engine
 from gestlet.manifest import OUTPUTS, Description
 from gestlet.stepper import Stepper
+from gestlet_export.signature import Signature
 
 
-def example_inputs(description: Description) -> tuple[Tensor, Tensor]:
-    """A blank step, in the type that a host passes, and a blank state."""
-    return torch.from_numpy(description.input.blank(description.timing.frames))[None], torch.zeros(
-        1, description.state_size
-    )
-
-
-def capture(module: nn.Module, description: Description) -> GraphModule:
-    """The graph takes a float step, so that quantisation sees no integer input."""
-    step, state = example_inputs(description)
-    graph = torch.export.export(module, (step.float(), state)).module(check_guards=False)
+def capture(module: nn.Module, signature: Signature) -> GraphModule:
+    """The graph takes only floats, so that quantisation sees no integer input."""
+    data, context = signature.example
+    graph = torch.export.export(module, (data.float(), context)).module(check_guards=False)
     assert isinstance(graph, GraphModule)
     return graph
 
 
-def torch_engine(module: nn.Module) -> Engine:
+def torch_engine(module: nn.Module, outputs: Sequence[str] = OUTPUTS) -> Engine:
     @torch.no_grad()
-    def run(step: Array, state: Array) -> Mapping[str, Array]:
-        results = module(torch.from_numpy(step).float(), torch.from_numpy(state))
-        return {name: result.numpy() for name, result in zip(OUTPUTS, results, strict=True)}
+    def run(data: Array, context: Array) -> Mapping[str, Array]:
+        results = module(torch.from_numpy(data).float(), torch.from_numpy(context))
+        return {name: result.numpy() for name, result in zip(outputs, results, strict=True)}
 
     return run
 
@@ -41,7 +35,8 @@ def recorded_calls(
     module: nn.Module, description: Description, streams: Sequence[Array]
 ) -> list[tuple[Tensor, Tensor]]:
     """The step and the state of every call that playing `streams` makes."""
-    engine, calls = torch_engine(module), []
+    engine = torch_engine(module)
+    calls = []
 
     def recording(step: Array, state: Array) -> Mapping[str, Array]:
         calls.append((torch.from_numpy(step.astype(np.float32)), torch.from_numpy(state)))

@@ -14,8 +14,9 @@ from gestlet_export.fold import fold
 from gestlet_export.formats import load_format
 from gestlet_export.job import Job
 from gestlet_export.quantise import Calls, fine_tune, quantise
+from gestlet_export.signature import model_signature
 
-_FASTER = 1.15
+_FASTER = 1.15  # a smaller gain from int8 is within the noise of timing
 _MAX_TUNED_MS = 4  # unasked, a slower model is not fine-tuned: that would take many minutes
 
 
@@ -47,9 +48,11 @@ class Chooser:
     """Each graph is made once, whatever the number of formats."""
 
     def __init__(self, job: Job, scratch: Path) -> None:
-        self._job, self._scratch = job, scratch
+        self._job = job
+        self._scratch = scratch
+        self._signature = model_signature(job.description)
         self.reference = verify.answers(torch_engine(job.module.eval()), job)
-        self._float = fold(capture(job.module, job.description))
+        self._float = fold(capture(job.module, self._signature))
 
     @functools.cached_property
     def _calls(self) -> Calls:
@@ -77,10 +80,13 @@ class Chooser:
             return replace(plain, reason="int8 cannot be timed without this format's runtime")
         small = self._write(name, "int8", self._int8)
         plain_ms, small_ms = verify.step_times_ms([plain.engine, small.engine], self._job)
-        plain, speed = replace(plain, step_ms=plain_ms), f"{plain_ms / small_ms:.1f}× as fast"
+        plain = replace(plain, step_ms=plain_ms)
+        speed = f"{plain_ms / small_ms:.1f}× as fast"
         if plain_ms < _FASTER * small_ms:
             return replace(plain, reason=f"int8 is only {speed}")
-        if (small := self._recovered(name, small) if plain_ms < _MAX_TUNED_MS else small).fault:
+        if plain_ms < _MAX_TUNED_MS:
+            small = self._recovered(name, small)
+        if small.fault:
             return replace(plain, reason=f"int8 failed: {small.fault}")
         return replace(small, step_ms=small_ms, reason=f"int8 is {speed} as {usual}, and as accurate")
 
@@ -95,7 +101,7 @@ class Chooser:
         path = self._scratch / f"{precision}{tag}" / target.FILE
         path.parent.mkdir(exist_ok=True)
         try:
-            target.lower(graph, self._job.description, precision, path)
+            target.lower(graph, self._signature, precision, path)
             engine, how, timed = target.runner(path)
             got = verify.answers(engine, self._job)
         except (GestletError, OSError):

@@ -24,5 +24,7 @@ class Job:
     """The ticks of a long stream to verify on."""
     attachments: Mapping[str, Path | str] = field(default_factory=dict)
     """Further files for the bundle, as a path to copy or as text, by their path in the bundle."""
+    body_task: Path | None = None
+    """MediaPipe's Pose Landmarker, if the model reads a tracked body. The bundle gets it as graphs."""
     unsupported: Mapping[str, str] = field(default_factory=dict)
     """The formats that cannot hold this module, each with the reason."""

@@ -28,8 +28,9 @@ Calls = Sequence[tuple[Tensor, Tensor]]
 class _Int8(Quantizer):  # type: ignore[misc]
     """Marks convolutions, large linear layers, and the sums between convolutions. All else stays float."""
 
-    def __init__(self, *, trainable: bool) -> None:
+    def __init__(self, *, trainable: bool, min_conv_weights: int = 0) -> None:
         super().__init__()
+        self._min_weights = {aten.linear.default: _MIN_LINEAR_WEIGHTS, aten.conv2d.default: min_conv_weights}
 
         def spec(observer: Any, low: int, high: int, **scheme: Any) -> Any:
             options = {"eps": 2**-20} | ({"ch_axis": 0} if "ch_axis" in scheme else {})
@@ -44,8 +45,8 @@ class _Int8(Quantizer):  # type: ignore[misc]
     def annotate(self, graph: GraphModule) -> GraphModule:
         maps: set[Node] = set()
         for node in graph.graph.nodes:
-            is_linear = node.target is aten.linear.default and node.args[1].meta["val"].numel() >= _MIN_LINEAR_WEIGHTS
-            if is_linear or node.target is aten.conv2d.default:
+            is_linear = node.target is aten.linear.default
+            if node.target in self._min_weights and node.args[1].meta["val"].numel() >= self._min_weights[node.target]:
                 inputs = {node.args[0]: self._activation, node.args[1]: self._weight}
             elif node.target in (aten.add.Tensor, aten.add_.Tensor) and all(arg in maps for arg in node.args):
                 inputs = dict.fromkeys(node.args, self._activation)
@@ -65,9 +66,9 @@ class _Int8(Quantizer):  # type: ignore[misc]
         """Any graph will do: what is not marked stays float."""
 
 
-def quantise(graph: GraphModule, calls: Calls) -> GraphModule:
-    """Return an int8 copy of `graph`, with ranges calibrated on `calls`."""
-    prepared = prepare_pt2e(copy.deepcopy(graph), _Int8(trainable=False))
+def quantise(graph: GraphModule, calls: Calls, min_conv_weights: int = 0) -> GraphModule:
+    """Return an int8 copy of `graph`, with ranges calibrated on `calls`. Smaller convolutions stay float."""
+    prepared = prepare_pt2e(copy.deepcopy(graph), _Int8(trainable=False, min_conv_weights=min_conv_weights))
     with torch.no_grad():
         for call in calls:
             prepared(*call)

@@ -1,5 +1,6 @@
 """Pass 5: run a written file on clips and on a long stream, against the float model."""
 
+import itertools
 import time
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from gestlet_export.events import Fired, changed_events, replay, unmatched
 from gestlet_export.job import Job
 
 MIN_AGREEMENT = 0.97
+_ROUNDS, _ROUND_S, _TIMED_STEPS = 9, 0.01, 20  # the quickest of so many short rounds repeats within a few percent
+_NEAR_TIE = 0.02  # scores this close may change places through rounding alone
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,20 +64,27 @@ def loss(got: Answers, reference: Answers, description: Description) -> str | No
         return f"its accuracy falls from {reference.accuracy:.1%} to {got.accuracy:.1%}"
     # A near tie in the float model may go either way; that is no loss.
     chosen = np.take_along_axis(reference.scores, got.scores.argmax(1)[:, None], 1)[:, 0]
-    if (same := np.mean(chosen > reference.scores.max(1) - 0.02)) < MIN_AGREEMENT:
+    same = np.mean(chosen > reference.scores.max(1) - _NEAR_TIE)
+    if same < MIN_AGREEMENT:
         return f"it agrees with the float model on only {same:.1%} of a stream's steps"
     return changed_events(got.scores, reference.scores, description)
 
 
 def step_times_ms(engines: list[Engine], job: Job) -> list[float]:
-    """A step's time in the quickest of nine rounds. The engines take turns, so a busy machine slows all alike."""
-    count = 1 if job.description.reads_windows else 20
+    """The CPU time of each engine's step, in the quickest of several rounds. The engines take turns."""
+    count = 1 if job.description.reads_windows else _TIMED_STEPS
     steps = np.ascontiguousarray(step_inputs(job.stream, job.description.timing)[:count, None])
-    state, spent = np.zeros((1, job.description.state_size), np.float32), np.zeros((9, len(engines)))
-    for times in spent:
-        for index, engine in enumerate(engines):
-            began = time.perf_counter()
-            for step in steps:
-                engine(step, state)
-            times[index] = (time.perf_counter() - began) / len(steps) * 1e3
-    return [float(column.min()) for column in spent.T]
+    state = np.zeros((1, job.description.state_size), np.float32)
+    rounds = [[_round_ms(engine, steps, state) for engine in engines] for _ in range(_ROUNDS)]
+    return [float(time_ms) for time_ms in np.min(rounds, 0)]
+
+
+def _round_ms(engine: Engine, steps: Array, state: Array) -> float:
+    """Windows' CPU clock ticks only every 16 ms. A round ends just after a tick, so the next one starts on it."""
+    began_s = time.process_time()
+    for calls, step in enumerate(itertools.cycle(steps), 1):
+        engine(step, state)
+        spent_s = time.process_time() - began_s
+        if spent_s >= _ROUND_S:
+            return spent_s / calls * 1e3
+    raise AssertionError("a job's stream has at least one step")

@@ -7,8 +7,9 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from gestlet.errors import BundleError, GestletError, InputError, MissingExtraError
 from gestlet.recognizer import Recognizer
-from gestlet.results import Classification, Event, Result
+from gestlet.results import Classification, Event, Hand, Result
 from gestlet.sources import Frame, frames
+from gestlet.tracking.hand_tracker import HandTracker
 from gestlet.version import __version__
 
 __all__ = [
@@ -17,6 +18,8 @@ __all__ = [
     "Event",
     "Frame",
     "GestletError",
+    "Hand",
+    "HandTracker",
     "InputError",
     "MissingExtraError",
     "Recognizer",

@@ -194,6 +194,8 @@ class KeypointInput:
         image_size: tuple[int, int] | None = None,
     ) -> Array:
         """Points [..., J, D] from elsewhere, or a MediaPipe result, in this skeleton and upright."""
+        if frame_format.region:
+            raise InputError("region is a part of the picture, and keypoints come without one. Leave it out.")
         if is_mediapipe_result(points):
             points = from_mediapipe(points, image_size, self.skeleton)
         return upright(conform(points, joints, self.skeleton, self.axes), self.skeleton, frame_format)

@@ -3,7 +3,7 @@
 Apps reach it through `Recognizer`. Training, `evaluate` and `benchmark` run this very class too.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Protocol, TypeVar
 
@@ -104,7 +104,8 @@ class Pipeline:
         self.tracker.reset()
         self._began_s = time_s
         self._points: Array | None = None
-        self._latest = self._result_of(self._blank_scores)
+        self._scores = self._by_label(self._blank_scores)
+        self._latest = self._result(None)
 
     def _advance(self, time_s: float) -> int:
         """Return how many ticks the frame fills."""
@@ -128,16 +129,17 @@ class Pipeline:
             if step is None:
                 continue
             event = self._event_of(step, time_s) or event
-            self._latest = self._result_of(step.scores)
+            self._scores = self._by_label(step.scores)
             if self.on_scores:
                 self.on_scores(step.scores, time_s)
-        if event is None:
-            return self._latest
-        return Result(event=event, scores=self._latest.scores, points=self._points)
+        self._latest = self._result(None)
+        return self._result(event) if event else self._latest
 
-    def _result_of(self, scores: Array) -> Result:
-        by_label = dict(zip(self.description.labels, scores.tolist(), strict=True))
-        return Result(event=None, scores=MappingProxyType(by_label), points=self._points)
+    def _by_label(self, scores: Array) -> Mapping[str, float]:
+        return MappingProxyType(dict(zip(self.description.labels, scores.tolist(), strict=True)))
+
+    def _result(self, event: Event | None) -> Result:
+        return Result(event=event, scores=self._scores, points=self._points, hands=self.tracker.hands)
 
     def _event_of(self, step: Step, time_s: float) -> Event | None:
         index = self._update_trigger(step.scores, time_s)

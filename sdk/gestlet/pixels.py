@@ -9,6 +9,8 @@ from gestlet.arrays import Array
 from gestlet.errors import InputError
 
 PixelFormat = Literal["rgb", "bgr", "rgba", "bgra", "gray", "luma", "nv12", "nv21", "i420"]
+Region = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of the upright picture."""
 
 MIN_SIDE = 16  # anything smaller is a camera's empty frame
 MAX_SIDE = 16384  # the hosts' 32-bit arithmetic holds up to here
@@ -28,6 +30,8 @@ class FrameFormat:
     """Whether YUV luma runs from 0 to 255, rather than from 16 to 235."""
     width: int | None = None
     """The picture's width, where rows are padded beyond it."""
+    region: Region | None = None
+    """The part of the upright picture that counts; by default, all of it."""
 
     def __post_init__(self) -> None:
         if self.pixel_format not in get_args(PixelFormat):
@@ -35,6 +39,8 @@ class FrameFormat:
             raise InputError(f"pixel_format {self.pixel_format!r} is unknown. Use one of: {known}.")
         if self.rotation not in (0, 90, 180, 270):
             raise InputError(f"rotation must be 0, 90, 180 or 270 degrees clockwise, got {self.rotation!r}.")
+        if self.region is not None:
+            object.__setattr__(self, "region", _checked_region(self.region))
 
     @property
     def is_yuv(self) -> bool:
@@ -49,16 +55,48 @@ class FrameFormat:
         return (self.is_yuv or self.pixel_format == "luma") and not self.full_range
 
     def followed_by(self, other: "FrameFormat") -> "FrameFormat":
-        """This format, with the turn and the mirror of `other` applied after its own."""
-        if not other.rotation and not other.mirrored:
+        """This format, with the turn, the mirror and the region of `other` applied after its own turn and mirror."""
+        if not other.rotation and not other.mirrored and not other.region:
             return self
         turn = -other.rotation if self.mirrored else other.rotation  # seen in a mirror, a turn goes the other way
-        return replace(self, rotation=(self.rotation + turn) % 360, mirrored=self.mirrored != other.mirrored)
+        return replace(
+            self, rotation=(self.rotation + turn) % 360, mirrored=self.mirrored != other.mirrored, region=other.region
+        )
 
     def upright(self, picture: Array) -> Array:
         """Turn and mirror a picture [H, W] or [H, W, channels]."""
         turned = np.rot90(picture, -self.rotation // 90)
         return np.ascontiguousarray(turned[:, ::-1] if self.mirrored else turned)
+
+    def upright_size(self, width: int, height: int) -> tuple[int, int]:
+        """The width and height of a stored picture, once it is turned."""
+        return (height, width) if self.rotation % 180 else (width, height)
+
+    def stored_place(self, x: Array, y: Array, width: int, height: int) -> tuple[Array, Array]:
+        """The stored row and column of a pixel in the upright picture, which has that `width` and `height`."""
+        if self.mirrored:
+            x = width - 1 - x
+        match self.rotation:
+            case 90:
+                return width - 1 - x, y
+            case 180:
+                return height - 1 - y, width - 1 - x
+            case 270:
+                return x, height - 1 - y
+        return y, x
+
+    def region_in_pixels(self, width: int, height: int) -> tuple[int, int, int, int]:
+        """The region's left, top, right and bottom in an upright picture of that size."""
+        if self.region is None:
+            return 0, 0, width, height
+        edges = zip(self.region, (width, height, width, height), strict=True)
+        left, top, right, bottom = (int(share * side + 0.5) for share, side in edges)
+        if min(right - left, bottom - top) < MIN_SIDE:
+            raise InputError(
+                f"The region {self.region} is {right - left}×{bottom - top} pixels of a {width}×{height} picture; "
+                f"each side needs {MIN_SIDE}. Choose a larger region."
+            )
+        return left, top, right, bottom
 
     def picture_size(self, pixels: Array) -> tuple[int, int]:
         """Check a frame, and return its picture's width and height as stored."""
@@ -94,6 +132,20 @@ class FrameFormat:
                 f"A {self.pixel_format} frame has the shape {expected}, got {list(shape)}. "
                 "Convert the frame, or pass its pixel_format to Recognizer.load."
             )
+
+
+def _checked_region(region: Region) -> Region:
+    problem = (
+        "region must be (left, top, right, bottom) as shares of the picture from 0 to 1, with left < right and "
+        f"top < bottom, got {region!r}. The right half, for example, is (0.5, 0, 1, 1)."
+    )
+    try:
+        left, top, right, bottom = map(float, region)
+    except (TypeError, ValueError) as error:
+        raise InputError(problem) from error
+    if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
+        raise InputError(problem)
+    return left, top, right, bottom
 
 
 RGB = FrameFormat()

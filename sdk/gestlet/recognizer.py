@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,25 +14,27 @@ from gestlet.data.hints import FileHints
 from gestlet.data.items import Item
 from gestlet.data.reading import ClipReader
 from gestlet.engines import Backend, open_engine
-from gestlet.errors import GestletError
+from gestlet.errors import GestletError, InputError
 from gestlet.pipeline import Pipeline
-from gestlet.pixels import FrameFormat, PixelFormat
+from gestlet.pixels import FrameFormat, PixelFormat, Region
 from gestlet.results import Classification, Result
 from gestlet.sources import Frame
 from gestlet.stepper import Stepper
 from gestlet.tracking import LazyTracker, TrackerName
+from gestlet.tracking.hand_tracker import HandTracker
 from gestlet.trigger import AS_TRAINED
 
 
 class Recognizer:
     """Serves one stream. Calls are synchronous; make them from one thread at a time."""
 
-    def __init__(self, bundle: Bundle, pipeline: Pipeline) -> None:
+    def __init__(self, bundle: Bundle, pipeline: Pipeline, hand_tracker: HandTracker | None = None) -> None:
         """Use `Recognizer.load`."""
         self.bundle = bundle
         self.description = pipeline.description
         self.frame_format = pipeline.frame_format
         self._pipeline: Pipeline | None = pipeline
+        self._hand_tracker = hand_tracker
 
     @classmethod
     def load(
@@ -44,9 +47,11 @@ class Recognizer:
         mirrored: bool = False,
         full_range: bool = False,
         width: int | None = None,
+        region: Region | None = None,
         sensitivity: float = AS_TRAINED,
         labels: Collection[str] | None = None,
-        tracker: TrackerName = "litert",
+        tracker: TrackerName = "gestlet",
+        hands: int = 0,
     ) -> Self:
         """Open a bundle's folder, or the word `starter`.
 
@@ -57,12 +62,19 @@ class Recognizer:
             mirrored: flip each upright frame, because it is a mirror image of what the model was trained on.
             full_range: whether YUV luma runs from 0 to 255, as from phone cameras, and not from 16 to 235.
             width: the picture's width, if rows are padded beyond it.
+            region: left, top, right and bottom, as shares of the upright picture. Nothing outside it counts.
             sensitivity: from 0 (fewer false events) to 1 (fewer misses); 0.5 is as trained.
             labels: the gestures that may fire; by default, all.
             tracker: `mediapipe` finds keypoints with Google's package, which reports usage to Google.
+            hands: also follow 1 or 2 hands for `result.hands`, beside a model that does not read hands.
         """
         frame_format = FrameFormat(
-            pixel_format=pixel_format, rotation=rotation, mirrored=mirrored, full_range=full_range, width=width
+            pixel_format=pixel_format,
+            rotation=rotation,
+            mirrored=mirrored,
+            full_range=full_range,
+            width=width,
+            region=region,
         )
         opened = Bundle.open(bundle)
         engine = open_engine(opened, backend)
@@ -70,12 +82,17 @@ class Recognizer:
         pipeline = Pipeline(
             opened.manifest.description,
             engine,
-            LazyTracker.of_bundle(opened, tracker),
+            LazyTracker.of_bundle(opened, tracker, backend),
             frame_format=frame_format,
             sensitivity=sensitivity,
             labels=labels,
         )
-        return cls(opened, pipeline)
+        if not hands:
+            return cls(opened, pipeline)
+        tracking = pipeline.description.input.tracking
+        if tracking and tracking.hands:
+            raise InputError(f"{opened.path} tracks hands already, and its results hold them. Leave out `hands`.")
+        return cls(opened, pipeline, HandTracker(hands=hands, backend=backend, **asdict(frame_format)))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -90,11 +107,17 @@ class Recognizer:
 
     def push(self, pixels: Array, time_s: float) -> Result:
         """Take the next frame: uint8, by default RGB [H, W, 3]. The caller may reuse the buffer afterwards."""
-        return self.pipeline.push(pixels, time_s)
+        result = self.pipeline.push(pixels, time_s)
+        if self._hand_tracker:
+            return replace(result, hands=self._hand_tracker.push(pixels, time_s))
+        return result
 
     def push_frame(self, frame: Frame) -> Result:
         """Like `push(frame.pixels, frame.time_s)`, but frames that the clock skips are never converted."""
-        return self.pipeline.push_frame(frame)
+        result = self.pipeline.push_frame(frame)
+        if self._hand_tracker:
+            return replace(result, hands=self._hand_tracker.push_frame(frame))
+        return result
 
     def push_keypoints(
         self,
@@ -133,10 +156,13 @@ class Recognizer:
     def reset(self) -> None:
         """Forget the stream so far."""
         self.pipeline.reset()
+        if self._hand_tracker:
+            self._hand_tracker.reset()
 
     def close(self) -> None:
         """Free the model. Later calls raise."""
         self._pipeline = None
+        self._hand_tracker = None
 
     def __enter__(self) -> Self:
         return self

@@ -40,9 +40,9 @@ def fitted(width: int, height: int, size: int) -> tuple[int, int]:
 
 
 def resize(pixels: Array, frame_format: FrameFormat, size: int) -> Array:
-    """Return the upright picture's luma, uint8 [size, size], centred on black with its aspect kept."""
+    """Return the luma of the upright picture's region, uint8 [size, size], centred on black with its aspect kept."""
     width, height = frame_format.picture_size(pixels)
-    samples = _samples(width, height, size, frame_format.rotation, frame_format.mirrored)
+    samples = _samples(width, height, size, frame_format)
     rows = np.ascontiguousarray(pixels[samples.rows])
     if rows.ndim == 2:
         luma = _luma_of_plane(rows, samples.columns, frame_format)
@@ -54,7 +54,7 @@ def resize(pixels: Array, frame_format: FrameFormat, size: int) -> Array:
 def resize_colour(pixels: Array, frame_format: FrameFormat, size: int) -> Array:
     """The same in RGB, uint8 [size, size, 3]."""
     width, height = frame_format.picture_size(pixels)
-    samples = _samples(width, height, size, frame_format.rotation, frame_format.mirrored)
+    samples = _samples(width, height, size, frame_format)
     rows = samples.rows[:-1]
     columns = samples.columns[:, None]
     if pixels.ndim == 3:
@@ -63,27 +63,44 @@ def resize_colour(pixels: Array, frame_format: FrameFormat, size: int) -> Array:
     luma = resize(pixels, frame_format, size)[..., None]
     if not frame_format.is_yuv:
         return luma.repeat(3, 2)
-    chroma = _chroma(pixels, height, frame_format)[rows // 2, columns // 2]
-    means = _mean_of_four(chroma.astype(np.int32)) - 128
+    chroma = chroma_planes(pixels, frame_format)[rows // 2, columns // 2]
+    tints = tint(_mean_of_four(chroma.astype(np.int32)), frame_format)
+    return np.asarray((luma + _centred(tints, frame_format, size, np.int32)).clip(0, 255), np.uint8)
+
+
+def to_full_range(luma: Array) -> Array:
+    return np.asarray(_FULL_RANGE.take(luma))
+
+
+def chroma_planes(pixels: Array, frame_format: FrameFormat) -> Array:
+    """A view [H / 2, W / 2, 2] of a YUV frame's Cb and Cr."""
+    height = len(pixels) * 2 // 3
+    if frame_format.pixel_format == "i420":
+        return np.moveaxis(pixels[height:].reshape(2, height // 2, -1), 0, 2)
+    interleaved = pixels[height:].reshape(height // 2, -1, 2)
+    return interleaved[..., ::-1] if frame_format.pixel_format == "nv21" else interleaved
+
+
+def tint(chroma: Array, frame_format: FrameFormat) -> Array:
+    """What Cb and Cr [..., 2] add to luma to give R, G and B, as int32 [..., 3]."""
+    centred = chroma.astype(np.int32) - 128
     if not frame_format.full_range:
-        means = (means * _VIDEO_RANGE_CHROMA_GAIN) >> 6
-    tint = (means @ _TINTS) >> 8
-    return np.asarray((luma + _centred(tint, frame_format, size, np.int32)).clip(0, 255), np.uint8)
+        centred = (centred * _VIDEO_RANGE_CHROMA_GAIN) >> 6
+    return np.asarray((centred @ _TINTS) >> 8)
 
 
 @functools.lru_cache(maxsize=16)
-def _samples(width: int, height: int, size: int, rotation: int, mirrored: bool) -> _Samples:
-    def along(length: int, count: int, *, backwards: bool) -> Array:
-        places = (2 * np.arange(2 * count) + 1) * length // (4 * count)
-        by_pairs = places.reshape(count, 2).T.ravel()
-        return length - 1 - by_pairs if backwards else by_pairs
+def _samples(width: int, height: int, size: int, frame_format: FrameFormat) -> _Samples:
+    def along(start: int, end: int, count: int) -> Array:
+        places = start + (2 * np.arange(2 * count) + 1) * (end - start) // (4 * count)
+        return np.asarray(places.reshape(count, 2).T.ravel())
 
-    flip_x = (rotation in (90, 180)) != mirrored
-    flip_y = rotation in (180, 270)
-    on_its_side = rotation in (90, 270)
-    across, down = fitted(width, height, size)
-    rows = along(height, down, backwards=flip_x if on_its_side else flip_y)
-    columns = along(width, across, backwards=flip_y if on_its_side else flip_x)
+    upright_width, upright_height = frame_format.upright_size(width, height)
+    left, top, right, bottom = frame_format.region_in_pixels(upright_width, upright_height)
+    across, down = fitted(right - left, bottom - top, size)
+    x = along(left, right, across)
+    y = along(top, bottom, down)
+    rows, columns = frame_format.stored_place(x, y, upright_width, upright_height)
     return _Samples(np.append(rows, 0), columns)
 
 
@@ -93,7 +110,7 @@ def _luma_of_plane(rows: Array, columns: Array, frame_format: FrameFormat) -> Ar
     pairs = np.add(rows[:down], rows[down:-1], dtype=np.uint16).take(columns, 1)
     luma = (pairs[:, :across] + pairs[:, across:] + 2) >> 2
     if frame_format.has_video_range:
-        luma = _FULL_RANGE.take(luma)
+        luma = to_full_range(luma)
     return np.asarray(luma.T)
 
 
@@ -106,14 +123,6 @@ def _luma_of_colour(rows: Array, columns: Array, width: int, frame_format: Frame
     first_share, third_share = (_RED, _BLUE) if frame_format.red_first else (_BLUE, _RED)
     weighted = (outer & 0xFFFF) * first_share + green * _GREEN + (outer >> 16) * third_share
     return np.asarray((weighted + 512) >> 10)  # four samples, in 256ths, rounded
-
-
-def _chroma(pixels: Array, height: int, frame_format: FrameFormat) -> Array:
-    """A view [H / 2, W / 2, 2] of Cb and Cr."""
-    if frame_format.pixel_format == "i420":
-        return np.moveaxis(pixels[height:].reshape(2, height // 2, -1), 0, 2)
-    interleaved = pixels[height:].reshape(height // 2, -1, 2)
-    return interleaved[..., ::-1] if frame_format.pixel_format == "nv21" else interleaved
 
 
 def _centred(by_columns: Array, frame_format: FrameFormat, size: int, dtype: type = np.uint8) -> Array:

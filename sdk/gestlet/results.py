@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from gestlet.arrays import Array
 
@@ -19,6 +20,20 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Hand:
+    """One hand in view."""
+
+    points: Array
+    """MediaPipe's 21 joints [21, 3], in pixels of the upright picture, with depth on the same scale. Not smoothed."""
+    side: Literal["left", "right"]
+    """Which of the person's hands it is, if the upright picture is not a mirror image."""
+    pointer: tuple[float, float]
+    """The index fingertip, smoothed: x and y from 0 to 1 across the upright picture."""
+    pinch: float
+    """The gap between thumb and index finger, smoothed: 0 is closed, and 1 wide."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Result:
     """The answer to one frame."""
 
@@ -28,6 +43,8 @@ class Result:
     """The latest probability of each label, and of `none`."""
     points: Array | None = None
     """The keypoints [J, 3] last tracked in the upright picture, if the bundle has a tracker."""
+    hands: tuple[Hand, ...] = ()
+    """The hands last tracked, if the bundle tracks hands or `Recognizer.load` was given `hands`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

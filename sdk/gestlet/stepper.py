@@ -45,6 +45,7 @@ class Stepper:
 
     def reset(self) -> None:
         self._filled = 0
+        self._idle_step: Step | None = None
         self._flow = Flow() if self._description.input.flow else None
         self._state: Array = np.zeros((1, self._description.state_size), np.float32)
 
@@ -56,11 +57,21 @@ class Stepper:
         self._filled += 1
         if self._filled < timing.frames:
             return None
-        outputs = self._engine(self._step_input, self._state)
-        self._state = outputs["next_past"]
+        step = self._run()
         self._filled -= timing.hop
         ticks[: self._filled] = ticks[timing.hop :]  # the next step shares these
-        return Step(outputs["scores"][0], outputs["clip_scores"][0], outputs["ago_s"][0])
+        return step
+
+    def _run(self) -> Step:
+        """Once blank input leaves the state as it was, as in an empty room, the answer cannot change and is reused."""
+        is_blank = not self._step_input.any()
+        if is_blank and self._idle_step:
+            return self._idle_step
+        outputs = self._engine(self._step_input, self._state)
+        step = Step(outputs["scores"][0], outputs["clip_scores"][0], outputs["ago_s"][0])
+        self._idle_step = step if is_blank and np.array_equal(outputs["next_past"], self._state) else None
+        self._state = outputs["next_past"]
+        return step
 
     def play(self, ticks: Array) -> list[Step]:
         self.reset()

@@ -70,5 +70,5 @@ def test_the_tracker_gives_the_points_and_scores_of_x86(tools, cpu, scene, hands
         *_, last = [recognizer.push(frame, at / 10) for at, frame in enumerate(pictures)]
     assert np.isfinite(last.points).all() == (scene == "hand")
     assert np.allclose(got[:4], list(last.scores.values()), atol=0.02)
-    # OpenCV rounds its crops differently on Arm. The hand is about 200 pixels long.
+    # int8 rounds a little differently on Arm. The hand is about 200 pixels long.
     assert np.allclose(got[4:].reshape(-1, 3)[:, :2], last.points[:, :2], atol=6, equal_nan=True)

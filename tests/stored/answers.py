@@ -10,7 +10,7 @@ from gestlet_export.capture import torch_engine
 INPUTS = {
     "video": "swipes.mp4",
     "shapes": "shapes.mp4",
-    "hands": "shapes.mp4",
+    "hands": "shapes.npz",
     "keypoints": "swipes.npz",
     "window": "swipes.mp4",
 }

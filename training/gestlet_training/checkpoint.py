@@ -17,7 +17,7 @@ from gestlet.clips import Clip
 from gestlet.errors import BundleError
 from gestlet.manifest import Description, check_version
 from gestlet.outputs.atomic import OWNER_ONLY
-from gestlet.tracking.model_files import BUNDLE_FOLDER, licence_notice, needed_models
+from gestlet.tracking.model_files import BODY_MODEL, BUNDLE_FOLDER, HAND_MODEL, licence_notice, needed_models
 from gestlet.version import __version__
 from gestlet_export.job import Job
 from gestlet_export.replacing import CHECKPOINT, replacing
@@ -53,7 +53,7 @@ class Checkpoint:
         attachments: dict[str, Path | str] = {}
         for name, path in self.tracker_models.items():
             attachments[f"{BUNDLE_FOLDER}/{name}"] = path
-        if attachments:
+        if self.description.input.tracking:
             attachments[f"{BUNDLE_FOLDER}/NOTICE.txt"] = licence_notice()
         return Job(
             module=StepGraph(self.network, self.description.timing.step_s).eval(),
@@ -62,6 +62,7 @@ class Checkpoint:
             clips=self.clips,
             stream=self.stream,
             attachments=attachments,
+            body_task=self.tracker_models.get(BODY_MODEL),
             unsupported=MODELS[self.description.model].unsupported_formats(self.design),
         )
 
@@ -109,6 +110,8 @@ def _read(folder: Path) -> Checkpoint:
     description = Description.from_json(index["description"])
     tracking = description.input.tracking
     tracker_files = needed_models(tracking) if tracking else []
+    if HAND_MODEL in index["files"]:  # older checkpoints have it, and apps may load it from their bundles
+        tracker_files.append(HAND_MODEL)
     for name in (_WEIGHTS, _SAMPLES, *tracker_files):
         if sha256(folder / name) != index["files"][name]:
             raise ValueError(f"{name} does not match its SHA-256")

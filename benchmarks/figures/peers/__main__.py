@@ -13,13 +13,12 @@ import typer
 
 from figures.peers.agreement import compare_tracker
 from figures.peers.instructions import count_instructions
-from figures.peers.mediapipe_peer import MediaPipePeer
+from figures.peers.mediapipe_peer import MEDIAPIPE_PYTHON, MediaPipePeer
 from gestlet import Recognizer
 from gestlet.arrays import Array
 from gestlet.evaluation import footage
 
 PythonOption = Annotated[Path, typer.Option(help="The Python of MediaPipe's environment.")]
-_MEDIAPIPE = Path(".venv-mediapipe/bin/python")
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -42,7 +41,7 @@ def cost(
     video: Annotated[list[Path], typer.Option(help="Footage with a moving hand; may be repeated.")],
     still: Annotated[bool, typer.Option(help="Hold each video's first frame, with noise: an empty room.")] = False,
     rounds: int = 3,
-    mediapipe: PythonOption = _MEDIAPIPE,
+    mediapipe: PythonOption = MEDIAPIPE_PYTHON,
 ) -> None:
     """CPU milliseconds per second of 640×480, 30 fps RGB video. All take turns, on frames decoded beforehand."""
     from figures.peers import mobilenet
@@ -77,10 +76,9 @@ def cost(
 def tracker(
     clips: list[Path],
     hands: Annotated[int, typer.Option(help="0 follows a body.")] = 0,
-    mediapipe: PythonOption = _MEDIAPIPE,
+    mediapipe: PythonOption = MEDIAPIPE_PYTHON,
 ) -> None:
-    """Distance from MediaPipe's points, frames found, and time per tracked frame."""
-    _one_core()
+    """Distance from MediaPipe's points, and the share of its hands or bodies that are found."""
     with MediaPipePeer(mediapipe) as peer:
         typer.echo(json.dumps({key: round(value, 4) for key, value in compare_tracker(peer, clips, hands).items()}))
 
@@ -94,12 +92,10 @@ def arm(
     ),
 ) -> None:
     """Millions of Arm instructions per second of video, counted under QEMU, beside MediaPipe's hand landmark net."""
-    typer.echo(
-        json.dumps(
-            {cpu: count_instructions(tools.expanduser(), cpu, bundles, video) for cpu in ("cortex-a72", "cortex-a76")},
-            indent=1,
-        )
-    )
+    pictures = footage.recorded(video, 1.5)
+    cpus = ("cortex-a72", "cortex-a76")
+    counts = {cpu: count_instructions(tools.expanduser(), cpu, bundles, pictures) for cpu in cpus}
+    typer.echo(json.dumps(counts, indent=1))
 
 
 app()

@@ -1,6 +1,5 @@
-"""Gestlet's tracker against MediaPipe, with the same models on the same frames."""
+"""Gestlet's tracker against MediaPipe, on the same frames."""
 
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,52 +7,54 @@ import numpy as np
 
 from figures.peers.mediapipe_peer import MediaPipePeer
 from gestlet.arrays import Array
-from gestlet.inputs import Tracking
+from gestlet.clock import Clock
+from gestlet.inputs import TRACKING_INTERVAL_S, Tracking
 from gestlet.keypoints.mediapipe_results import VISIBLE
 from gestlet.skeletons import MEDIAPIPE_33, to_body
 from gestlet.sources import frames
-from gestlet.tracking import Tracker
-from gestlet.tracking.model_files import fetch_model, needed_models
+from gestlet.tracking.model_files import fetch_models
+from gestlet_export.tracker.folders import load_tracker
+
+_SAME = 0.25  # any farther from MediaPipe's points, and ours are of something else
 
 
-def compare_tracker(peer: MediaPipePeer, clips: Sequence[Path], hands: int) -> dict[str, float]:
-    """Both follow that many `hands`, or with none a body, through every frame.
+def compare_tracker(peer: MediaPipePeer, files: Sequence[Path], hands: int) -> dict[str, float]:
+    """Both follow that many `hands`, or with none a body, through each clip or photo.
 
-    Distances are shares of the size of the hand or body: the diagonal of the box around MediaPipe's points.
+    MediaPipe gets every frame, and Gestlet those that its clock takes, on which the two are compared. A distance is
+    the mean over the joints, as a share of the diagonal of the box around MediaPipe's points. `found` and `extra` are
+    shares of the hands or bodies that MediaPipe finds.
     """
     tracking = Tracking(body=not hands, hands=hands)
-    tracker = Tracker.load(tracking, {name: fetch_model(name) for name in needed_models(tracking)})
-    distances, found, spent_s = [], [], []
-    for clip in clips:
-        pictures, times_s = (
-            list(part) for part in zip(*((frame.pixels, frame.time_s) for frame in frames(clip)), strict=True)
-        )
-        reference = peer.track(pictures, hands, times_s=times_s)
+    tracker = load_tracker(tracking, fetch_models(tracking))
+    distances: list[float] = []
+    our_count = their_count = 0
+    for file in files:
+        video = list(frames(file))
+        reference = peer.track([frame.pixels for frame in video], hands, times_s=[frame.time_s for frame in video])
         tracker.reset()
-        for picture, time_s, marks, their_s in zip(
-            pictures, times_s, reference["points"], reference["cpu_s"], strict=True
-        ):
-            began_s = time.process_time()
-            points = tracker.track(picture, time_s)[:, :2]
-            our_s = time.process_time() - began_s
+        clock = Clock(TRACKING_INTERVAL_S)
+        for frame, marks in zip(video, reference["points"], strict=True):
+            if not clock.advance(frame.time_s)[0]:
+                continue
+            points = tracker.track(frame.pixels, frame.time_s)[:, :2]
             ours = [part for part in np.split(points, max(hands, 1)) if np.isfinite(part).any()]
             theirs = [_points(np.array(one), hands) for one in marks]
-            found.append((len(ours), len(theirs)))
-            if ours and theirs:
-                spent_s.append((our_s, their_s))
-                pairs = np.array([[_distance(our, their) for their in theirs] for our in ours])
-                distances += np.sort(pairs.min(0))[: len(ours)].tolist()
-    counts, medians_ms = np.mean(found, 0) / max(hands, 1), np.median(spent_s, 0) * 1e3
-    finite = [distance for distance in distances if np.isfinite(distance)]
+            our_count += len(ours)
+            their_count += len(theirs)
+            distances += _matched_distances(ours, theirs)
     return {
-        "frames": len(found),
-        "mean_distance": float(np.mean(finite)),
-        "median_distance": float(np.median(finite)),
-        "found": counts[0],
-        "found_by_mediapipe": counts[1],
-        "tracked_frame_ms": medians_ms[0],
-        "mediapipe_tracked_frame_ms": medians_ms[1],
+        "found_by_mediapipe": their_count,
+        "found": len(distances) / their_count,
+        "extra": (our_count - len(distances)) / their_count,
+        "median_distance": float(np.median(distances)),
+        "mean_distance": float(np.mean(distances)),
     }
+
+
+def _matched_distances(ours: list[Array], theirs: list[Array]) -> list[float]:
+    nearest = sorted(min((_distance(our, their) for our in ours), default=np.inf) for their in theirs)
+    return [distance for distance in nearest[: len(ours)] if distance < _SAME]
 
 
 def _points(marks: Array, hands: int) -> Array:

@@ -4,13 +4,16 @@ import os
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
 
 import gestlet
 import gestlet_benchmarks
+from gestlet.arrays import Array
 from gestlet.evaluation import footage
+from gestlet.tracking.model_files import HAND_MODEL, fetch_model
 
 
 def arm_python(tools: Path, cpu: str, *, counted: bool = False) -> tuple[list[str], dict[str, str]]:
@@ -33,10 +36,12 @@ def arm_python(tools: Path, cpu: str, *, counted: bool = False) -> tuple[list[st
     }
 
 
-def count_instructions(tools: Path, cpu: str, bundles: list[str], video: Path) -> dict[str, float]:
+def count_instructions(tools: Path, cpu: str, bundles: list[str], pictures: list[Array]) -> dict[str, float]:
+    """Millions per second of video: of each bundle, and of the landmark net that MediaPipe runs on each hand."""
     command, environment = arm_python(tools, cpu, counted=True)
     with tempfile.TemporaryDirectory() as folder:
-        np.save(frames := Path(folder, "frames.npy"), np.stack(footage.recorded(video, 2)[:46]))
+        frames = Path(folder, "frames.npy")
+        np.save(frames, np.stack(pictures))
         done = subprocess.run(
             [*command, "-m", __name__, str(frames), *bundles],
             env=environment,
@@ -53,10 +58,10 @@ def count_instructions(tools: Path, cpu: str, bundles: list[str], video: Path) -
 
 def _work(frames: str, *bundles: str) -> None:
     """The emulated side. Each getppid() makes the plugin print its count."""
-    from gestlet.tracking.model_files import HAND_MODEL, fetch_model
-    from gestlet.tracking.nets import hand_nets
+    from ai_edge_litert.interpreter import Interpreter
 
-    pictures, warm = np.load(frames), 10
+    pictures = np.load(frames)
+    warm = 10  # frames, in which the models are loaded
     for bundle in bundles:
         recognizer = gestlet.Recognizer.load(bundle)
         for index, picture in enumerate(pictures):
@@ -65,7 +70,9 @@ def _work(frames: str, *bundles: str) -> None:
             recognizer.push(picture, index / footage.RATE)
         os.getppid()
         print(bundle, (len(pictures) - warm) / footage.RATE)
-    network = hand_nets(fetch_model(HAND_MODEL))[1]._interpreter  # the net alone, without even its crop
+    with zipfile.ZipFile(fetch_model(HAND_MODEL)) as task:  # the net alone, without even its crop
+        network = Interpreter(model_content=task.read("hand_landmarks_detector.tflite"), num_threads=1)
+    network.allocate_tensors()
     network.invoke()
     os.getppid()
     network.invoke()

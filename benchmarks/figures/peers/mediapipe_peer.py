@@ -13,6 +13,9 @@ from gestlet.arrays import Array
 from gestlet.errors import GestletError
 from gestlet.tracking.model_files import BODY_MODEL, HAND_MODEL, fetch_model
 
+MEDIAPIPE_PYTHON = Path(".venv-mediapipe/bin/python")
+"""Where `make test` puts MediaPipe's environment."""
+
 
 class MediaPipePeer:
     """Linux only: `unshare` takes the network away."""

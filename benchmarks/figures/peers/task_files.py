@@ -1,7 +1,8 @@
 """Builds MediaPipe's .task files from Google's own packages, for machines that cannot reach Google.
 
 `python -m figures.peers.task_files FOLDER` needs pip and npm. The files are not byte for byte the
-published ones, so they are used through GESTLET_MODELS.
+published ones, so they are used through GESTLET_MODELS. The folder also gets the hand networks as .tflite files, for
+the recipe of the hand tracker.
 """
 
 import hashlib
@@ -27,6 +28,8 @@ _SHA256 = {
     "pose_detection": "9ba9dd3d42efaaba86b4ff0122b06f29c4122e756b329d89dca1e297fd8f866c",
     "pose_landmark_lite": "f17bfbecadb61c3be1baa8b8d851cc6619c870a87167b32848ad20db306b9d61",
     "palm_detection_full": "1b14e9422c6ad006cde6581a46c8b90dd573c07ab7f3934b5589e7cea3f89a54",
+    "palm_detection_lite": "e9a4aaddf90dda56a87235303cf00e4c2d3fb28725f68fd88772997dac905c18",
+    "hand_landmark_lite": "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6",
     "hand_landmark_full": "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3",
 }
 
@@ -95,6 +98,10 @@ def _member(name: str) -> zipfile.ZipInfo:
 def main(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as downloads:
         files = _download(Path(downloads))
+    for name in _SHA256:
+        if not name.startswith("pose"):
+            with staged(folder / f"{name}.tflite") as path:
+                path.write_bytes(files[name])
     pose = _with_input_range(files["pose_landmark_lite"], files["metadata_schema_py_generated"])
     tasks = {
         HAND_MODEL: ("hand", files["palm_detection_full"], files["hand_landmark_full"]),

@@ -17,6 +17,7 @@ import gestlet
 import gestlet_benchmarks
 from gestlet.bundle import MANIFEST, Bundle
 from gestlet.errors import GestletError, InputError
+from gestlet.tracking.graphs import SHIPPED_HANDS
 
 _AGENT = Path(__file__).with_name("ssh_agent.py")
 _HEARTBEAT_S = 2  # well within the silence after which the agent gives up
@@ -97,18 +98,9 @@ def _send_until_done(process: subprocess.Popen[bytes], archive: bytes) -> None:
                 process.wait(_HEARTBEAT_S)
 
 
-def _requirements(tracker: bool) -> list[str]:
-    """The base package's, and those of [keypoints] if a tracker is to be timed."""
-    wanted_markers = {""}
-    if tracker:
-        # The whole marker must match, which leaves out a bound that is meant for macOS.
-        wanted_markers.add("extra == 'keypoints'")
-    requirements = []
-    for line in metadata.requires("gestlet") or []:
-        requirement, _, marker = line.partition(";")
-        if marker.strip() in wanted_markers:
-            requirements.append(requirement.strip())
-    return requirements
+def _requirements() -> list[str]:
+    """The base package's, which are those without a marker."""
+    return [requirement for requirement in metadata.requires("gestlet") or [] if ";" not in requirement]
 
 
 def _archive(bundle: Bundle, seconds: float, sustain_s: float, video: Path | None) -> bytes:
@@ -120,13 +112,15 @@ def _archive(bundle: Bundle, seconds: float, sustain_s: float, video: Path | Non
             root = Path(package.__path__[0])
             for path in root.rglob("*.py"):
                 archive.write(path, path.relative_to(root.parent).as_posix())
+        if bundle.manifest.description.input.tracking:  # an older bundle has no graphs of its own
+            for path in (SHIPPED_HANDS / "onnx").iterdir():
+                archive.write(path, path.relative_to(Path(gestlet.__path__[0]).parent).as_posix())
         for name in (MANIFEST, *bundle.manifest.files):
             archive.write(bundle.path / name, f"bundle/{name}")
         if video:
             video_name = f"video/{video.name}"
             archive.write(video, video_name)
             request["video"] = video_name
-        needs_tracker = bool(video and bundle.manifest.description.input.tracking)
-        job = {"request": request, "requirements": _requirements(needs_tracker)}
+        job = {"request": request, "requirements": _requirements()}
         archive.writestr("job.json", json.dumps(job))
     return buffer.getvalue()

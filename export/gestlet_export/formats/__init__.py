@@ -12,9 +12,9 @@ from torch.fx import GraphModule
 from gestlet.engines import Engine
 from gestlet.engines.coreml import require_coremltools
 from gestlet.errors import MissingExtraError, require
-from gestlet.manifest import Description
-from gestlet_export.capture import example_inputs
+from gestlet.manifest import OUTPUTS
 from gestlet_export.quiet import quiet
+from gestlet_export.signature import Signature
 
 
 class Format(Protocol):
@@ -26,9 +26,9 @@ class Format(Protocol):
 
     def made_with(self) -> str: ...
 
-    def lower(self, graph: GraphModule, description: Description, precision: str, path: Path) -> None: ...
+    def lower(self, graph: GraphModule, signature: Signature, precision: str, path: Path) -> None: ...
 
-    def runner(self, path: Path) -> tuple[Engine, str, bool]:
+    def runner(self, path: Path, outputs: Sequence[str] = OUTPUTS) -> tuple[Engine, str, bool]:
         """Return an engine for the saved file, what runs it in words, and whether its speed means anything."""
 
 
@@ -57,11 +57,11 @@ class _Entry(nn.Module):
         super().__init__()
         self.core = graph
 
-    def forward(self, step: Tensor, past: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.core(step.float(), past))
+    def forward(self, data: Tensor, context: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.core(data.float(), context))
 
 
-def program(graph: GraphModule, description: Description, *, floats_only: bool = False) -> ExportedProgram:
-    """The graph with a host's input types. Video comes as uint8, unless the format takes `floats_only`."""
-    step, past = example_inputs(description)
-    return torch.export.export(_Entry(graph), (step.float() if floats_only else step, past))
+def program(graph: GraphModule, signature: Signature, *, floats_only: bool = False) -> ExportedProgram:
+    """The graph with a host's input types. Pixels come as uint8, unless the format takes `floats_only`."""
+    data, context = signature.example
+    return torch.export.export(_Entry(graph), (data.float() if floats_only else data, context))

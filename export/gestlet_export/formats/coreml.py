@@ -1,6 +1,6 @@
 """Core ML: an ML Program for iOS 17."""
 
-import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,48 +11,47 @@ from torch.fx import GraphModule
 
 from gestlet.engines import Engine
 from gestlet.engines import coreml as runtime
-from gestlet.manifest import INPUTS, OUTPUTS, Description
+from gestlet.manifest import OUTPUTS
 from gestlet.version import __version__
 from gestlet_export.formats import program
 from gestlet_export.formats.mil import mil_engine
+from gestlet_export.signature import Signature
 
 FILE, FLOAT = "model.mlpackage", "fp16"
-
-_MEANINGS = (
-    "One step: frames from 0 to 255, or joints with their presence.",
-    "The state: zeros at first, and then the last next_past.",
-    "The probability that each label should fire now.",
-    "This step's vote on which gesture is under way, as probabilities.",
-    "Seconds since the gesture's start and end.",
-    "The state for the next step.",
-)
 
 
 def made_with() -> str:
     return runtime.version()
 
 
-def lower(graph: GraphModule, description: Description, precision: str, path: Path) -> None:
-    traced = program(graph, description, floats_only=True)
+def lower(graph: GraphModule, signature: Signature, precision: str, path: Path) -> None:
+    traced = program(graph, signature, floats_only=True)
     halved = coremltools.transform.FP16ComputePrecision(op_selector=_tolerates_fp16)
     model = coremltools.convert(
         traced.run_decompositions({torch.ops.aten.alias.default: torch.clone}),
-        outputs=[coremltools.TensorType(name=name, dtype=np.float32) for name in OUTPUTS],
+        inputs=[
+            coremltools.TensorType(name=name, shape=example.shape, dtype=np.float32)
+            for name, example in zip(signature.inputs, signature.example, strict=True)
+        ],
+        outputs=[coremltools.TensorType(name=name, dtype=np.float32) for name in signature.outputs],
         minimum_deployment_target=coremltools.target.iOS17,
         compute_precision=coremltools.precision.FLOAT32 if precision == "fp32" else halved,
         skip_model_load=True,
     )
-    for name, meaning in zip(INPUTS + OUTPUTS, _MEANINGS, strict=True):
-        (model.input_description if name in INPUTS else model.output_description)[name] = meaning
-    model.author, model.version = "Gestlet", __version__
-    model.short_description = f"Recognises {len(description.labels) - 1} gestures in {description.input.name}."
-    model.user_defined_metadata["gestlet.description"] = json.dumps(description.to_json())
+    for name, meaning in signature.inputs.items():
+        model.input_description[name] = meaning
+    for name, meaning in signature.outputs.items():
+        model.output_description[name] = meaning
+    model.author = "Gestlet"
+    model.version = __version__
+    model.short_description = signature.summary
+    model.user_defined_metadata.update(signature.metadata)
     model.save(str(path))
 
 
-def runner(path: Path) -> tuple[Engine, str, bool]:
+def runner(path: Path, outputs: Sequence[str] = OUTPUTS) -> tuple[Engine, str, bool]:
     if runtime.is_available():
-        return runtime.load(path), "run on Core ML", True
+        return runtime.load(path, outputs), "run on Core ML", True
     return mil_engine(path), "saved MIL evaluated, without Apple's runtime", False
 
 

@@ -11,8 +11,9 @@ from torch.fx import GraphModule
 
 from gestlet.engines import Engine
 from gestlet.engines import executorch as runtime
-from gestlet.manifest import Description
+from gestlet.manifest import OUTPUTS
 from gestlet_export.formats import program
+from gestlet_export.signature import Signature
 
 FILE, FLOAT = "model.pte", "fp32"
 
@@ -21,21 +22,19 @@ def made_with() -> str:
     return runtime.version()
 
 
-def lower(
-    graph: GraphModule, description: Description, precision: str, path: Path, first: Sequence[object] = ()
-) -> None:
+def lower(graph: GraphModule, signature: Signature, precision: str, path: Path, first: Sequence[object] = ()) -> None:
     """`first` holds partitioners that take their pick before XNNPACK's."""
     _point_to_flatc()
     edge = to_edge_transform_and_lower(
-        program(graph, description),
+        program(graph, signature),
         partitioner=[*first, XnnpackPartitioner()],
         compile_config=EdgeCompileConfig(_check_ir_validity=False),
     )
     path.write_bytes(edge.to_executorch().buffer)
 
 
-def runner(path: Path) -> tuple[Engine, str, bool]:
-    return runtime.load(path), f"run on {runtime.version()}", True
+def runner(path: Path, outputs: Sequence[str] = OUTPUTS) -> tuple[Engine, str, bool]:
+    return runtime.load(path, outputs), f"run on {runtime.version()}", True
 
 
 def _point_to_flatc() -> None:

@@ -15,7 +15,6 @@ from coremltools.converters.mil.mil import types
 from gestlet.arrays import Array
 from gestlet.engines import Engine
 from gestlet.errors import GestletError
-from gestlet.manifest import INPUTS, OUTPUTS
 from gestlet_export.formats.mil_operations import OPERATIONS
 
 
@@ -51,8 +50,8 @@ def mil_engine(path: Path) -> Engine:
                 f"The Core ML operation {operation.op_type!r} cannot be evaluated here. Export on macOS."
             )
 
-    def run(step: Array, state: Array) -> dict[str, Array]:
-        known = constants | {INPUTS[0]: step.astype(np.float32), INPUTS[1]: state}
+    def run(data: Array, context: Array) -> dict[str, Array]:
+        known = constants | dict(zip(function.inputs, (data.astype(np.float32), context), strict=True))
         for compute, inputs, outputs in steps:
             result = compute(
                 **{
@@ -62,6 +61,6 @@ def mil_engine(path: Path) -> Engine:
             )
             for (name, dtype), value in zip(outputs, result if isinstance(result, list) else [result], strict=True):
                 known[name] = _held(value, dtype)
-        return {name: known[name] for name in OUTPUTS}
+        return {output.name: known[output.name] for output in function.outputs}
 
     return run

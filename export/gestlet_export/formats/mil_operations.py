@@ -111,6 +111,14 @@ def _split(x: Array, axis: int, num_splits: int | None = None, split_sizes: Any 
     return np.split(x, num_splits or 1 if split_sizes is None else np.cumsum(split_sizes)[:-1], axis)
 
 
+def _upsample_bilinear(
+    x: Array, scale_factor_height: float, scale_factor_width: float, align_corners: bool, half_pixel_centers: Any = None
+) -> Any:
+    factors = (float(scale_factor_height), float(scale_factor_width))
+    options: dict[str, Any] = {"mode": "bilinear", "align_corners": bool(align_corners)}
+    return torch.nn.functional.interpolate(torch.tensor(x), scale_factor=factors, **options).numpy()
+
+
 def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda x, keep_dims, axes=None: function(x, None if axes is None else tuple(axes), keepdims=bool(keep_dims))
 
@@ -130,8 +138,11 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "expand_dims": lambda x, axes: np.expand_dims(x, tuple(axes)),
     "fill_like": lambda ref_tensor, value: np.full_like(ref_tensor, value),
     "gelu": _gelu,
+    "greater": lambda x, y: x > y,
+    "greater_equal": lambda x, y: x >= y,
     "identity": lambda x: x,
     "layer_norm": _layer_norm,
+    "less": lambda x, y: x < y,
     "linear": lambda x, weight, bias=0: x @ weight.T + bias,
     "log": lambda x, epsilon: np.log(x + epsilon),
     "matmul": lambda x, y, transpose_x, transpose_y: (x.mT if transpose_x else x) @ (y.mT if transpose_y else y),
@@ -140,6 +151,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "minimum": lambda x, y: np.minimum(x, y),
     "mul": lambda x, y: x * y,
     "pad": _pad,
+    "prelu": lambda x, alpha: np.where(x > 0, x, x * _along(alpha, x, 1)),
     "quantize": _quantize,
     "real_div": lambda x, y: x / y,
     "reduce_max": _reduction(np.max),
@@ -160,4 +172,5 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "tanh": lambda x: np.tanh(x),
     "tile": lambda x, reps: np.tile(x, reps),
     "transpose": lambda x, perm: x.transpose(perm),
+    "upsample_bilinear": _upsample_bilinear,
 }

@@ -9,7 +9,16 @@ from typer import Argument, Option
 
 from gestlet.bundle import STARTER, beside
 from gestlet.cli import output
-from gestlet.cli.options import BackendOption, BundleArgument, FpsOption, JsonOption, LayoutOption, SensitivityOption
+from gestlet.cli.options import (
+    BackendOption,
+    BundleArgument,
+    FpsOption,
+    JsonOption,
+    LayoutOption,
+    RegionOption,
+    SensitivityOption,
+    parse_region,
+)
 from gestlet.data.dataset import list_dataset
 from gestlet.data.hints import FileHints
 from gestlet.errors import InputError
@@ -24,6 +33,7 @@ def evaluate(
     data: Annotated[Path, Argument(help="Labelled clips or recordings, laid out as for training.")],
     backend: BackendOption = "onnx",
     sensitivity: SensitivityOption = AS_TRAINED,
+    region: RegionOption = None,
     report: Annotated[Path | None, Option(help="The HTML page to write. By default, beside the bundle.")] = None,
     layout: LayoutOption = None,
     fps: FpsOption = None,
@@ -35,7 +45,7 @@ def evaluate(
     hints = FileHints(fps=fps, layout=layout)
     if report and (report.suffix != ".html" or report.is_dir()):
         raise InputError(f"--report must name an .html file, got {report}.")
-    with Recognizer.load(bundle, backend=backend, sensitivity=sensitivity) as recognizer:
+    with Recognizer.load(bundle, backend=backend, sensitivity=sensitivity, region=parse_region(region)) as recognizer:
         description = recognizer.description
         path = recognizer.bundle.path
         report = report or beside(Path(path.name) if path == STARTER else path, "evaluation.html")

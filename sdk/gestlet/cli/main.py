@@ -12,6 +12,7 @@ from gestlet.cli import output, verbs
 from gestlet.cli.evaluate import evaluate
 from gestlet.cli.inspect import inspect
 from gestlet.cli.secrets import addresses_hidden
+from gestlet.cli.track import track
 from gestlet.errors import GestletError
 from gestlet.version import __version__
 
@@ -21,6 +22,7 @@ _OWN_VERBS: dict[str, Callable[..., None]] = {
     "run": verbs.run,
     "inspect": inspect,
     "evaluate": evaluate,
+    "track": track,
 }
 
 

@@ -12,8 +12,12 @@ from gestlet.cli.options import (
     FpsOption,
     JsonOption,
     LayoutOption,
+    MirroredOption,
+    RegionOption,
+    RotationOption,
     SensitivityOption,
     TrackerOption,
+    parse_region,
 )
 from gestlet.cli.watching import watch
 from gestlet.data.hints import FileHints
@@ -22,9 +26,6 @@ from gestlet.recognizer import Recognizer
 from gestlet.sources import parse_source
 from gestlet.trigger import AS_TRAINED
 
-RotationOption = Annotated[int, Option(help="Degrees clockwise that turn the picture upright.")]
-MirroredOption = Annotated[bool, Option("--mirrored", help="Flip the picture before the model reads it.")]
-
 
 def classify(
     bundle: BundleArgument,
@@ -32,14 +33,18 @@ def classify(
     backend: BackendOption = "onnx",
     rotation: RotationOption = 0,
     mirrored: MirroredOption = False,
-    tracker: TrackerOption = "litert",
+    region: RegionOption = None,
+    tracker: TrackerOption = "gestlet",
     layout: LayoutOption = None,
     fps: FpsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Name the gesture in each trimmed clip."""
     failed = False
-    with Recognizer.load(bundle, backend=backend, rotation=rotation, mirrored=mirrored, tracker=tracker) as recognizer:
+    recognizer = Recognizer.load(
+        bundle, backend=backend, rotation=rotation, mirrored=mirrored, region=parse_region(region), tracker=tracker
+    )
+    with recognizer:
         for file in files:
             try:
                 answer = recognizer.classify(file, fps=fps, layout=layout)
@@ -63,10 +68,11 @@ def run(
     label: Annotated[list[str] | None, Option(help="Let only this gesture fire; may be repeated.")] = None,
     rotation: RotationOption = 0,
     mirrored: MirroredOption = False,
+    region: RegionOption = None,
     show: Annotated[bool, Option("--show", help="Draw scores and events in a window; q closes it.")] = False,
     save: Annotated[Path | None, Option(help="Write the same picture to a new .mp4 file.")] = None,
     save_false: Annotated[Path | None, Option(metavar="DATA", help="Save each event as a clip in DATA/none.")] = None,
-    tracker: TrackerOption = "litert",
+    tracker: TrackerOption = "gestlet",
     layout: LayoutOption = None,
     fps: FpsOption = None,
     as_json: JsonOption = False,
@@ -79,6 +85,7 @@ def run(
         labels=label or None,
         rotation=rotation,
         mirrored=mirrored,
+        region=parse_region(region),
         tracker=tracker,
     )
     with recognizer:

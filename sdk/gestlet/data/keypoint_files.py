@@ -14,7 +14,9 @@ from gestlet.arrays import Array
 from gestlet.clock import MAX_GAP_S
 from gestlet.data.hints import NO_HINTS, FileHints
 from gestlet.errors import InputError
+from gestlet.outputs.atomic import check_replaceable, staged
 from gestlet.skeletons import MAX_JOINTS, NAMED, Skeleton
+from gestlet.version import __version__
 
 MAX_BYTES = 512 << 20
 """The most that a keypoint file may unpack to."""
@@ -68,6 +70,25 @@ def _check_size(size: int) -> None:
 
 def read_keypoints(path: Path, hints: FileHints = NO_HINTS) -> KeypointRecording:
     return keypoint_recording(load_arrays(path), str(path), hints)
+
+
+def check_keypoints_target(path: Path) -> None:
+    if path.suffix != ".npz":
+        raise InputError(f"A keypoint file's name ends in .npz, got {path}.")
+    check_replaceable(path, b"gestlet_version", "Choose another name.")
+
+
+def write_keypoints(path: Path, times_s: Array, points: Array, skeleton: Skeleton) -> None:
+    check_keypoints_target(path)
+    with staged(path) as fresh:
+        np.savez_compressed(
+            fresh,
+            gestlet_version=__version__,  # first, where it marks the file as one that Gestlet may replace
+            points=points,
+            time_s=times_s,
+            joints=skeleton.joints,
+            parents=skeleton.parents,
+        )
 
 
 def keypoint_recording(arrays: Mapping[str, Array], name: str, hints: FileHints) -> KeypointRecording:

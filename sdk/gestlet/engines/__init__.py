@@ -1,7 +1,8 @@
 """The runtimes that can execute a bundle's graph. Each is imported only when asked for."""
 
 import importlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Literal, get_args
 
 from gestlet.arrays import Array
@@ -12,19 +13,28 @@ Backend = Literal["onnx", "executorch", "coreml"]
 BACKENDS: tuple[Backend, ...] = get_args(Backend)
 
 Engine = Callable[[Array, Array], Mapping[str, Array]]
-"""Takes a step and the state, and returns the graph's outputs by name."""
+"""Takes a graph's two inputs, and returns its outputs by name: a step and the state, or a tracker's pixels and crop."""
+
+
+def check_backend(backend: str) -> None:
+    if backend not in BACKENDS:
+        raise InputError(f"backend {backend!r} is unknown. Use one of: {', '.join(BACKENDS)}.")
 
 
 def open_engine(bundle: Bundle, backend: str) -> Engine:
-    if backend not in BACKENDS:
-        raise InputError(f"backend {backend!r} is unknown. Use one of: {', '.join(BACKENDS)}.")
+    """The bundle's gesture model."""
+    check_backend(backend)
     path = bundle.model_file(backend)
-    made_with = bundle.manifest.formats[backend].made_with
+    return load_engine(backend, path, bundle.manifest.formats[backend].made_with, bundle.manifest.outputs)
+
+
+def load_engine(backend: str, path: Path, made_with: str, outputs: Sequence[str]) -> Engine:
+    """`outputs` names the graph's outputs, in its order."""
     runtime = importlib.import_module(f"gestlet.engines.{backend}")
     if backend == "executorch":
         runtime.check_made_with(made_with, path)
     try:
-        engine: Engine = runtime.load(path, bundle.manifest.outputs)
+        engine: Engine = runtime.load(path, outputs)
     except GestletError:
         raise
     except Exception as error:  # the runtimes share no narrower base class

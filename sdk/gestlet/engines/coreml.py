@@ -13,7 +13,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.engines import Engine
 from gestlet.errors import MissingExtraError
-from gestlet.manifest import INPUTS, OUTPUTS
+from gestlet.manifest import OUTPUTS
 
 # Core ML lets go of an input about a second after a prediction, on a thread of its own that lacks the GIL. If that
 # frees the array, Python crashes (coremltools pull request 2827). So each engine reuses one pair of arrays, and they
@@ -56,12 +56,12 @@ def load(path: Path, outputs: Sequence[str] = OUTPUTS) -> Engine:
     # The iOS host runs on the CPU alone. Other units round differently, so a check on them says little about it.
     model = coremltools.models.MLModel(str(path), compute_units=coremltools.ComputeUnit.CPU_ONLY)
     shapes = {feature.name: feature.type.multiArrayType.shape for feature in model.get_spec().description.input}
-    inputs = {name: np.zeros(tuple(shapes[name]), np.float32) for name in INPUTS}
+    inputs = {name: np.zeros(tuple(shape), np.float32) for name, shape in shapes.items()}
     _INPUTS_KEPT_ALIVE.extend(inputs.values())
 
-    def run(step: Array, state: Array) -> dict[str, Array]:
-        np.copyto(inputs[INPUTS[0]], step)
-        np.copyto(inputs[INPUTS[1]], state)
+    def run(data: Array, context: Array) -> dict[str, Array]:
+        for kept, given in zip(inputs.values(), (data, context), strict=True):
+            np.copyto(kept, given)
         results = model.predict(inputs)
         return {name: np.array(results[name], np.float32) for name in outputs}
 

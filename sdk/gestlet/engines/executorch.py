@@ -20,10 +20,16 @@ def version() -> str:
     return f"executorch {metadata.version('executorch')}"
 
 
+def _release(tool: str) -> tuple[int, int]:
+    """(1, 5) for "executorch 1.5.1"."""
+    major, minor = tool.split()[1].split(".")[:2]
+    return int(major), int(minor)
+
+
 def check_made_with(made_with: str, path: Path) -> None:
     """A .pte is promised to load in the release that wrote it and the next; elsewhere it may abort the process."""
-    (major, minor), here = (tuple(map(int, name.split()[1].split(".")[:2])) for name in (made_with, version()))
-    if here not in ((major, minor), (major, minor + 1)):
+    major, minor = _release(made_with)
+    if _release(version()) not in ((major, minor), (major, minor + 1)):
         raise BundleError(
             f"{path} was written by {made_with}, which {version()} is not promised to run. "
             "Install the same release, or run `gestlet export --to executorch` again."
@@ -48,9 +54,9 @@ def load(path: Path, outputs: Sequence[str] = OUTPUTS) -> Engine:
         program = runtime.load_program(path.read_bytes())
         held = program, program.load_method("forward")  # the method points into the program's memory
 
-    def run(step: Array, state: Array) -> dict[str, Array]:
+    def run(data: Array, context: Array) -> dict[str, Array]:
         # ExecuTorch silently misreads a tensor that is not contiguous, and reuses its output buffers.
-        results = held[1].execute([torch.from_numpy(np.ascontiguousarray(array)) for array in (step, state)])
+        results = held[1].execute([torch.from_numpy(np.ascontiguousarray(array)) for array in (data, context)])
         return {name: result.numpy().copy() for name, result in zip(outputs, results, strict=True)}
 
     return run

@@ -7,7 +7,7 @@ import onnxruntime
 
 from gestlet.arrays import Array
 from gestlet.engines import Engine
-from gestlet.manifest import INPUTS, OUTPUTS
+from gestlet.manifest import OUTPUTS
 
 
 def version() -> str:
@@ -25,9 +25,10 @@ def open_session(model: bytes) -> onnxruntime.InferenceSession:
 def load(path: Path, outputs: Sequence[str] = OUTPUTS) -> Engine:
     session = open_session(path.read_bytes())
     names = list(outputs)
+    data_name, context_name = (declared.name for declared in session.get_inputs())
 
-    def run(step: Array, state: Array) -> dict[str, Array]:
-        results = session.run(names, {INPUTS[0]: step, INPUTS[1]: state})
+    def run(data: Array, context: Array) -> dict[str, Array]:
+        results = session.run(names, {data_name: data, context_name: context})
         return dict(zip(names, results, strict=True))
 
     return run

@@ -48,7 +48,7 @@ class Evaluator:
     def __init__(self, pipeline: Pipeline, *, reader: ClipReader | None = None, play: Play | None = None) -> None:
         self._pipeline = pipeline
         self._description = pipeline.description
-        self.reader = reader or ClipReader(self._description.input, pipeline.tracker)
+        self.reader = reader or ClipReader(self._description.input, pipeline.tracker, pipeline.frame_format)
         self._play = play or Stepper(pipeline.engine, self._description).play
 
     def evaluate(self, items: Sequence[Item], progress: Progress | None = None) -> list[Outcome]:

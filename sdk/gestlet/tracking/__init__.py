@@ -1,89 +1,59 @@
-"""Finds hands and bodies in frames, with MediaPipe's models."""
+"""Finds hands and bodies in frames. This module picks a tracker's files, and loads them when they are needed."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, get_args
 
-import numpy as np
-
-from gestlet.arrays import Array
 from gestlet.bundle import Bundle
-from gestlet.errors import InputError, require
+from gestlet.engines import check_backend
+from gestlet.errors import BundleError, InputError
 from gestlet.inputs import Tracking
-from gestlet.pixels import RGB, FrameFormat
-from gestlet.tracking.model_files import BODY_MODEL, BUNDLE_FOLDER, HAND_MODEL, needed_models
+from gestlet.results import Hand
+from gestlet.tracking.graphs import INDEX, SHIPPED_HANDS, Part, folder_in_bundle
+from gestlet.tracking.model_files import BODY_MODEL, BUNDLE_FOLDER, HAND_MODEL, fetch_model
+from gestlet.tracking.tracker import Tracker, parts_of
 
-TrackerName = Literal["litert", "mediapipe"]
+TrackerName = Literal["gestlet", "mediapipe", "litert"]
+"""`litert` is the name that Gestlet's own tracker had while it ran on LiteRT, and still picks it."""
 
-
-class Follower(Protocol):
-    """Follows a body, or hands, through one stream."""
-
-    def follow(self, rgb: Array, time_s: float) -> Array:
-        """Return points [J, 3] in pixels, NaN where missing."""
-
-    def reset(self) -> None: ...
+_TASKS: dict[Part, str] = {"body": BODY_MODEL, "hands": HAND_MODEL}
 
 
-class Tracker:
-    """Frames of one stream in, the points of `tracking.skeleton` out."""
-
-    def __init__(self, makers: list[Callable[[], Follower]]) -> None:
-        self._makers, self._followers = makers, [make() for make in makers]
-
-    @classmethod
-    def load(cls, tracking: Tracking, models: Mapping[str, Path], name: TrackerName = "litert") -> "Tracker":
-        """`models` holds the path of each file that `needed_models` names."""
-        makers: list[Callable[[], Follower]]
-        if name == "litert":
-            require("ai_edge_litert", "keypoints")
-            require("cv2", "keypoints")
-            from gestlet.tracking import body, hands, nets
-
-            makers = (
-                [functools.partial(body.BodyFollower, *nets.body_nets(models[BODY_MODEL]))] if tracking.body else []
-            )
-            if tracking.hands:
-                makers.append(
-                    functools.partial(hands.HandFollower, *nets.hand_nets(models[HAND_MODEL]), tracking.hands)
-                )
-        elif name == "mediapipe":
-            from gestlet.tracking.google import GoogleFollower
-
-            makers = [
-                functools.partial(GoogleFollower, models[file], tracking.hands * (file == HAND_MODEL))
-                for file in needed_models(tracking)
-            ]
-        else:
-            raise InputError(f"tracker {name!r} is unknown. Use litert or mediapipe.")
-        return cls(makers)
-
-    def fork(self) -> "Tracker":
-        """A tracker for another stream, which shares the loaded models."""
-        return Tracker(self._makers)
-
-    def reset(self) -> None:
-        for follower in self._followers:
-            follower.reset()
-
-    def track(self, pixels: Array, time_s: float, frame_format: FrameFormat = RGB) -> Array:
-        """Return points [J, 3] in the upright picture's pixels, with depth on the same scale; NaN where missing."""
-        from gestlet.tracking.colour import upright_rgb
-
-        rgb = upright_rgb(pixels, frame_format)
-        return np.concatenate([follower.follow(rgb, time_s) for follower in self._followers], dtype=np.float32)
+def shipped_hand_tracker(hands: int, backend: str = "onnx") -> Tracker:
+    check_backend(backend)
+    return Tracker.from_graphs(Tracking(body=False, hands=hands), {"hands": SHIPPED_HANDS / backend}, backend)
 
 
-def open_tracker(bundle: Bundle, name: TrackerName) -> Tracker:
+def _open_tracker(bundle: Bundle, name: TrackerName = "gestlet", backend: str = "onnx") -> Tracker:
     tracking = bundle.manifest.description.input.tracking
     if not tracking:
         raise InputError(
             f"{bundle.path} was trained on keypoint files, so it has no tracker for video. "
             "Give it keypoint files, or points through push_keypoints."
         )
-    models = {file: bundle.checked(f"{BUNDLE_FOLDER}/{file}") for file in needed_models(tracking)}
-    return Tracker.load(tracking, models, name)
+    if name == "mediapipe":
+        return Tracker.from_tasks(tracking, {part: _task_file(bundle, part) for part in parts_of(tracking)})
+    folders = {part: _graph_folder(bundle, part, backend) for part in parts_of(tracking)}
+    return Tracker.from_graphs(tracking, folders, backend)
+
+
+def _task_file(bundle: Bundle, part: Part) -> Path:
+    name = f"{BUNDLE_FOLDER}/{_TASKS[part]}"
+    return bundle.checked(name) if name in bundle.manifest.files else fetch_model(_TASKS[part])
+
+
+def _graph_folder(bundle: Bundle, part: Part, backend: str) -> Path:
+    """Older bundles have .task files and no graphs. The shipped hand tracker copies the points that those give."""
+    folder = folder_in_bundle(part, backend)
+    if f"{folder}/{INDEX}" in bundle.manifest.files:
+        return bundle.checked(folder)
+    if part == "hands":
+        return SHIPPED_HANDS / backend
+    raise BundleError(
+        f"{bundle.path} holds its body tracker only as a MediaPipe .task file. Run `gestlet upgrade {bundle.path}` "
+        "once, where Gestlet's [train] extra is installed. The bundle then runs without LiteRT and OpenCV."
+    )
 
 
 class LazyTracker:
@@ -94,8 +64,15 @@ class LazyTracker:
         self._tracker: Tracker | None = None
 
     @classmethod
-    def of_bundle(cls, bundle: Bundle, name: TrackerName = "litert") -> "LazyTracker":
-        return cls(functools.partial(open_tracker, bundle, name))
+    def of_bundle(cls, bundle: Bundle, name: TrackerName = "gestlet", backend: str = "onnx") -> "LazyTracker":
+        if name not in get_args(TrackerName):
+            raise InputError(f"tracker {name!r} is unknown. Use gestlet or mediapipe.")
+        return cls(functools.partial(_open_tracker, bundle, name, backend))
+
+    @property
+    def hands(self) -> tuple[Hand, ...]:
+        """Those in the last frame that was tracked."""
+        return self._tracker.hands if self._tracker else ()
 
     def get(self) -> Tracker:
         if self._tracker is None:

@@ -1,114 +1,142 @@
-"""Follows one or two hands: find a palm, crop around it, read its landmarks, and crop from those next time."""
+"""Follows one or two hands: finds palms, gives each hand a slot, and lets the nearest person's hands win."""
 
 import math
-from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from gestlet.arrays import Array
 from gestlet.skeletons import HAND
-from gestlet.tracking.nets import Detection, Detector, Net, Region, overlap
-from gestlet.tracking.search import SearchGate
+from gestlet.tracking.crops import Crop, Picture
+from gestlet.tracking.graphs import Graphs
+from gestlet.tracking.search import Search
+from gestlet.tracking.tracks import STAYS, Track, read_well
 
-_PALM_AND_KNUCKLES = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
-_SECOND_HAND_WAIT_S = 0.125
-_SLOW, _COAST_S = 0.45, 0.08  # crop widths a second, and seconds
-_REMEMBER_S = 1.0
-_DEPTH_SCALE = 0.4  # MediaPipe's factor from the net's depth to the scale of x
+_SURE_PALM = 0.5  # MediaPipe's limit for a detection
+_DOUBTFUL_PALM = 0.25  # the detector gets fewer chances here, so the best of a window is read even at this score
+_EVIDENCE = 1.2  # a new hand's detection score plus its presence; with less, faces and collars pass for hands
+_FIRST_MISFIT = 0.1  # a detector's crop is rough, and a still hand is not read again for a while
+_SAME_HAND = 0.25  # crops whose centres are closer than this many widths hold one hand
+_TAKE_OVER = 1.5  # one person's hands differ less in size than this
+_OTHER_PERSON = 2.2  # a hand this many times smaller than the largest belongs to someone behind
+_REMEMBER_S = 1.0  # for so long, a hand that comes back near where it was lost gets its old slot
+_RETRY_S = 0.3  # for so long after it was last read, a lost hand's crop is read again
+_LOST_WINDOW = 2.5  # crop widths, searched at once around a hand that was lost
 
-
-@dataclass(frozen=True, slots=True)
-class _Sighting:
-    points: Array
-    region: Region
-    """Where to look for this hand next."""
-    is_right: bool
-    time_s: float
-    velocity: Array | None = None
-    """Of each point, if it was just read twice in a row."""
-
-    def coasted(self, time_s: float) -> "_Sighting | None":
-        """A hand that barely moves is carried on for one frame, which spares the net."""
-        if self.velocity is None or time_s - self.time_s > _COAST_S:
-            return None
-        moves = self.velocity * (time_s - self.time_s)
-        if np.abs(self.velocity[:, :2]).max() > _SLOW * abs(self.region.side):
-            return None
-        return replace(self, points=self.points + moves, time_s=time_s, velocity=None)
-
-    def covers(self, region: Region) -> bool:
-        return bool(overlap(region.centre, abs(region.side), self.region.centre, abs(self.region.side)) > 0.5)
+# Prices of a search, where the usual one is 1.
+_LOST_PRICE = 0.5  # a hand that was just lost is likely to be near, and in mid-gesture
+_TAKE_OVER_PRICE = 4.0  # with every slot taken, a nearer hand can wait a second
 
 
 class HandFollower:
     """With two hands, the left has the first slot. A hand keeps its slot, however its handedness flickers."""
 
-    def __init__(self, detector: Detector, landmarks: Net, hands: int) -> None:
-        self._detector, self._landmarks, self._hands, self._gate = detector, landmarks, hands, SearchGate()
+    def __init__(self, graphs: Graphs, hands: int) -> None:
+        self._graphs, self._count = graphs, hands
         self.reset()
 
     def reset(self) -> None:
-        self._now: list[_Sighting | None] = [None] * self._hands
-        self._last: list[_Sighting | None] = [None] * self._hands
-        self._gate.reset()
+        self.slots: list[Track | None] = [None] * self._count
+        self._last_in_slot: list[Track | None] = [None] * self._count
+        self._search = Search()
 
-    def follow(self, rgb: Array, time_s: float) -> Array:
-        before, self._now = self._now, [None] * self._hands
-        for slot, sighting in enumerate(before):
-            if sighting:
-                self._now[slot] = sighting.coasted(time_s) or self._read_again(rgb, sighting, time_s)
-                if not self._now[slot]:
-                    self._gate.reset()
-        if not all(self._now) and self._gate.allows(rgb, time_s, _SECOND_HAND_WAIT_S * any(self._now)):
-            for palm in self._detector(rgb)[: self._hands]:
-                region = _around_palm(palm)
-                if not all(self._now) and not self._is_taken(region) and (found := self._read(rgb, region, time_s)):
-                    self._now[self._slot_for(found)] = found
-        self._last = [now or last for now, last in zip(self._now, self._last, strict=True)]
-        return np.concatenate([hand.points if hand else np.full((len(HAND), 3), np.nan) for hand in self._now])
+    @property
+    def is_right(self) -> list[bool]:
+        return [bool(track and track.is_right) for track in self.slots]
 
-    def _is_taken(self, region: Region) -> bool:
-        return any(hand and hand.covers(region) for hand in self._now)
+    def follow(self, picture: Picture, time_s: float) -> Array:
+        self._retry_lost(picture, time_s)
+        windows = self._follow_tracks(picture, time_s)
+        if not windows:
+            crops = [track.crop for track in self._tracks()]
+            windows = self._search.windows(picture, time_s, crops, self._search_price(time_s))
+        for window in windows:
+            self._search_in(picture, window, time_s)
+        self._drop_extra_tracks()
 
-    def _slot_for(self, found: _Sighting) -> int:
-        """The slot of a hand just lost near here; or else the one that its handedness names, if that is free."""
+        points = np.full((self._count, len(HAND), 3), np.nan, np.float32)
+        for slot, track in enumerate(self.slots):
+            if track:
+                points[slot] = track.points
+                self._last_in_slot[slot] = track
+        return points.reshape(-1, 3)
+
+    def _tracks(self) -> list[Track]:
+        return [track for track in self.slots if track]
+
+    def _follow_tracks(self, picture: Picture, time_s: float) -> list[Crop]:
+        """Returns where to search for the hands that were lost."""
+        windows = []
+        for slot, track in enumerate(self.slots):
+            if track and not track.follow(self._graphs, picture, time_s):
+                self.slots[slot] = None
+                if not track.is_convincing:
+                    self._last_in_slot[slot] = None
+                elif self._search.spend(time_s, _LOST_PRICE):
+                    windows.append(Crop(track.crop.centre, _LOST_WINDOW * track.crop.across))
+        return windows
+
+    def _retry_lost(self, picture: Picture, time_s: float) -> None:
+        """A hand is often lost for one blurred frame. Reading its last crop again costs less than a search."""
+        for slot, last in enumerate(self._last_in_slot):
+            if last and not self.slots[slot] and time_s - last.read_s < _RETRY_S:
+                self._consider(picture, last.crop, _SURE_PALM, time_s)
+
+    def _search_price(self, time_s: float) -> float:
+        if all(self.slots):
+            return _TAKE_OVER_PRICE
+        lost = [last for track, last in zip(self.slots, self._last_in_slot, strict=True) if last and not track]
+        if any(time_s - last.read_s < _REMEMBER_S for last in lost):
+            return _LOST_PRICE
+        return 1
+
+    def _search_in(self, picture: Picture, window: Crop, time_s: float) -> None:
+        detections = self._graphs.detect(picture, window, _DOUBTFUL_PALM)
+        wanted = [(score, crop) for score, crop in detections if self._is_wanted(crop)]
+        for rank, (score, crop) in enumerate(wanted):
+            if rank == 0 or score >= _SURE_PALM:
+                self._consider(picture, crop, score, time_s)
+
+    def _consider(self, picture: Picture, crop: Crop, score: float, time_s: float) -> None:
+        """Read a detected palm if it could get a slot, and give it one if it is a hand."""
+        if not self._is_wanted(crop):
+            return
+        reading = read_well(self._graphs, picture, crop, max(_EVIDENCE - score, STAYS), _FIRST_MISFIT)
+        if reading is None or not self._is_wanted(reading.next_crop):
+            return
+        if all(self.slots):
+            self.slots[self.slots.index(min(self._tracks(), key=_size))] = None
+        track = Track(reading, picture, time_s)
+        self.slots[self._slot_for(track)] = track
+
+    def _is_wanted(self, crop: Crop) -> bool:
+        tracks = self._tracks()
+        if any(_hold_one_hand(crop, track.crop) or _size(track) > _OTHER_PERSON * crop.side for track in tracks):
+            return False
+        return not all(self.slots) or crop.side > _TAKE_OVER * min(map(_size, tracks))
+
+    def _slot_for(self, found: Track) -> int:
+        """The free slot of a hand just lost near here, or else the one that its handedness names."""
 
         def cost(slot: int) -> tuple[float, bool]:
-            last, distance = self._last[slot], math.inf
-            if last and found.time_s - last.time_s < _REMEMBER_S:
-                distance = abs(last.region.centre - found.region.centre) / abs(last.region.side)
+            last, distance = self._last_in_slot[slot], math.inf
+            if last and found.read_s - last.read_s < _REMEMBER_S:
+                distance = abs(last.crop.centre - found.crop.centre) / last.crop.side
             return min(distance, 1), slot != found.is_right
 
-        return min((slot for slot, hand in enumerate(self._now) if not hand), key=cost)
+        return min((slot for slot, track in enumerate(self.slots) if not track), key=cost)
 
-    def _read_again(self, rgb: Array, before: _Sighting, time_s: float) -> _Sighting | None:
-        found = self._read(rgb, before.region, time_s)
-        return found and replace(found, velocity=(found.points - before.points) / max(time_s - before.time_s, 1e-3))
-
-    def _read(self, rgb: Array, region: Region, time_s: float) -> _Sighting | None:
-        marks, presence, handedness, _ = self._landmarks(rgb, region, cv2.BORDER_REPLICATE)
-        if presence[0] < 0.5:
-            return None
-        marks = marks.reshape(-1, 3) / self._landmarks.size
-        places = region.to_picture(marks[:, 0] + 1j * marks[:, 1])
-        points = np.stack([places.real, places.imag, marks[:, 2] * abs(region.side) / _DEPTH_SCALE], 1)
-        found = _Sighting(points, _around_landmarks(places), bool(handedness[0] > 0.5), time_s)
-        return None if self._is_taken(found.region) else found
+    def _drop_extra_tracks(self) -> None:
+        """Two tracks may have slid onto one hand, or a much nearer hand may have arrived."""
+        if len(self._tracks()) < 2:
+            return
+        smaller, larger = sorted(self._tracks(), key=_size)
+        if _hold_one_hand(smaller.crop, larger.crop) or _size(larger) > _OTHER_PERSON * _size(smaller):
+            self.slots[self.slots.index(smaller)] = None
 
 
-def _unit(vector: complex) -> complex:
-    return vector / abs(vector) if vector else -1j
+def _size(track: Track) -> float:
+    return track.crop.side
 
 
-def _around_palm(palm: Detection) -> Region:
-    up = _unit(palm.points[2] - palm.points[0])  # from the wrist to the middle knuckle
-    return Region(palm.centre + 0.5 * palm.size * up, 2.6 * palm.size * up * 1j)
-
-
-def _around_landmarks(places: Array) -> Region:
-    right = _unit((places[5] + places[13]) / 4 + places[9] / 2 - places[0]) * 1j
-    upright = places[_PALM_AND_KNUCKLES] / right
-    low, high = (complex(upright.real.min(), upright.imag.min()), complex(upright.real.max(), upright.imag.max()))
-    box = high - low
-    return Region(((low + high) / 2 - 0.1j * box.imag) * right, 2 * max(box.real, box.imag) * right)
+def _hold_one_hand(first: Crop, second: Crop) -> bool:
+    return abs(first.centre - second.centre) < _SAME_HAND * max(first.side, second.side)

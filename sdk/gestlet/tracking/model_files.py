@@ -1,4 +1,7 @@
-"""Gets Google's .task files: from the folder in GESTLET_MODELS, or downloaded once and checked."""
+"""Gets Google's .task files: from the folder in GESTLET_MODELS, or downloaded once and checked.
+
+The body tracker is converted from one, and `tracker="mediapipe"` runs them. Gestlet's hand tracker needs none.
+"""
 
 import os
 from importlib import metadata
@@ -10,6 +13,7 @@ from gestlet.inputs import Tracking
 
 HAND_MODEL, BODY_MODEL = "hand_landmarker.task", "pose_landmarker_lite.task"
 BUNDLE_FOLDER = "tracker"
+NOTICE = Path(__file__).with_name("NOTICE.txt")
 
 ORIGIN = "https://storage.googleapis.com/mediapipe-models/"
 PUBLISHED = {
@@ -26,17 +30,25 @@ PUBLISHED = {
 
 
 def needed_models(tracking: Tracking) -> list[str]:
-    return [BODY_MODEL] * tracking.body + [HAND_MODEL] * bool(tracking.hands)
+    """The files from which Gestlet's own tracker is made."""
+    return [BODY_MODEL] if tracking.body else []
+
+
+def fetch_models(tracking: Tracking) -> dict[str, Path]:
+    return {name: fetch_model(name) for name in needed_models(tracking)}
 
 
 def fetch_model(name: str) -> Path:
     folder, digest = PUBLISHED[name]
     address = f"{ORIGIN}{folder}{name}"
-    if chosen := os.environ.get("GESTLET_MODELS"):
-        if not (path := Path(chosen) / name).is_file():
+    chosen = os.environ.get("GESTLET_MODELS")
+    if chosen:
+        path = Path(chosen) / name
+        if not path.is_file():
             raise GestletError(f"GESTLET_MODELS names {chosen}, which has no {name}. Save {address} there.")
         return path
-    pooch, cache = require("pooch", "keypoints"), cache_folder("models")
+    pooch = require("pooch", "train")
+    cache = cache_folder("models")
     pooch.get_logger().setLevel("ERROR")
     try:
         return Path(pooch.retrieve(address, f"sha256:{digest}", fname=name, path=cache))
@@ -50,8 +62,4 @@ def fetch_model(name: str) -> Path:
 
 def licence_notice() -> str:
     """What must travel with the models. Their licence is the same text as Gestlet's own."""
-    return (
-        "The .task files in this folder are MediaPipe models, copyright Google LLC and the MediaPipe Authors,\n"
-        "distributed under the Apache License, Version 2.0, which follows.\n"
-        f"{metadata.distribution('gestlet').read_text('licenses/LICENSE')}"
-    )
+    return f"{NOTICE.read_text(encoding='utf-8')}\n{metadata.distribution('gestlet').read_text('licenses/LICENSE')}"

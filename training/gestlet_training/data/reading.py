@@ -15,7 +15,8 @@ from gestlet.data.items import Item
 from gestlet.errors import InputError
 from gestlet.inputs import Input
 from gestlet.outputs.progress import Progress
-from gestlet.tracking import NO_TRACKER, LazyTracker, Tracker
+from gestlet.tracking import NO_TRACKER, LazyTracker
+from gestlet_export.tracker.folders import load_tracker
 from gestlet_training.data.cache import CachingReader
 from gestlet_training.data.takes import Take
 from gestlet_training.kinds import kind_of
@@ -28,7 +29,7 @@ _MAX_ERRORS_SHOWN = 10  # enough to show a pattern, and still fit on a screen
 def lazy_tracker(spec: Input, tracker_models: Mapping[str, Path]) -> LazyTracker:
     if not spec.tracking:
         return NO_TRACKER
-    return LazyTracker(functools.partial(Tracker.load, spec.tracking, tracker_models))
+    return LazyTracker(functools.partial(load_tracker, spec.tracking, tracker_models))
 
 
 def caching_reader(spec: Input, tracker_models: Mapping[str, Path]) -> CachingReader:
@@ -49,8 +50,8 @@ def read_takes(
             return error
 
     if spec.tracking:
-        # The first tracker filters stderr for a moment, which is best done before a progress bar shows.
-        Tracker.load(spec.tracking, tracker_models)
+        # A body tracker may have to be converted first: once, and not by every thread.
+        load_tracker(spec.tracking, tracker_models)
     pool = ThreadPoolExecutor(_thread_count(items))
     try:
         results = list(progress.track(pool.map(read, items), title, len(items)))

@@ -13,6 +13,7 @@ from gestlet.data.spans import NONE
 from gestlet.errors import InputError
 from gestlet.outputs.progress import Progress
 from gestlet.recognizer import Recognizer
+from gestlet.tracking.model_files import BUNDLE_FOLDER
 from gestlet_training.data.cache import CachingReader
 from gestlet_training.data.takes import Take, excerpt
 
@@ -33,7 +34,7 @@ def with_soft_labels(
 ) -> list[Take]:
     """The takes with their soft labels. The teacher reads the files itself, so it may have any input."""
     bundle = teacher.bundle
-    tracker_models = [bundle.path / name for name in bundle.manifest.files if name.endswith(".task")]
+    tracker_models = [bundle.path / name for name in bundle.manifest.files if name.startswith(f"{BUNDLE_FOLDER}/")]
     reader = CachingReader(teacher.description.input, teacher.pipeline.tracker, tracker_models)
     labelled = []
     for take in progress.track(takes, "Asking the teacher", len(takes)):

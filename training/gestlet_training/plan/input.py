@@ -13,7 +13,7 @@ from gestlet.inputs import Input, KeypointInput, Tracking
 from gestlet.keypoints.points import standard
 from gestlet.outputs.progress import Progress
 from gestlet.skeletons import HAND
-from gestlet.tracking.model_files import fetch_model, needed_models
+from gestlet.tracking.model_files import fetch_models
 from gestlet_training.data.reading import read_takes
 from gestlet_training.models.table import MODELS
 from gestlet_training.settings import Settings
@@ -61,7 +61,7 @@ def choose_input(items: Sequence[Item], settings: Settings, progress: Progress) 
     if not tracking:
         return InputChoice(model, MODELS[model].video_input(design))
 
-    tracker_models = {name: fetch_model(name) for name in needed_models(tracking)}
+    tracker_models = fetch_models(tracking)
     if settings.input == "hands" and not _uses_two_hands(videos, tracker_models, progress):
         tracking = _ONE_HAND
     return InputChoice(model, _tracked_input(tracking), tracker_models)

@@ -1,0 +1,1 @@
+"""The trackers' networks and geometry as torch modules, and their export."""

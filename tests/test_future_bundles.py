@@ -17,6 +17,7 @@ from gestlet.bundle import STARTER, Bundle, sha256
 from gestlet.engines import open_engine
 from gestlet_export.capture import capture
 from gestlet_export.formats import load_format
+from gestlet_export.signature import model_signature
 from stored.copies import STORED
 from support import results
 
@@ -58,7 +59,8 @@ def test_executorchs_outputs_are_named_by_the_manifest(tmp_path):
     sizes = {"next_past": description.state_size, "ago_s": 2}
     module = Numbered([sizes.get(name, len(description.labels)) for name in SHUFFLED_OUTPUTS])
     executorch = load_format("executorch")
-    executorch.lower(capture(module, description), description, "fp32", bundle / "model.pte")
+    signature = model_signature(description)
+    executorch.lower(capture(module, signature), signature, "fp32", bundle / "model.pte")
 
     def record(manifest):
         manifest["outputs"] = SHUFFLED_OUTPUTS

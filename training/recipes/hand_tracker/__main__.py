@@ -56,6 +56,8 @@ def train(sets: Sets, models: Models, stem_steps: int = 4000, steps: int = 3600)
     for fit, count in ((fitting.fit_stem, stem_steps), (fitting.fit_whole, steps)):
         losses = []
         for loss in fit(net, lite, examples, count):
+            if not np.isfinite(loss):
+                raise FloatingPointError(f"{fit.__name__} diverged at step {len(losses)}. Nothing was saved.")
             losses.append(loss)
             if len(losses) % _REPORT_EVERY == 0:
                 print(f"{fit.__name__}: step {len(losses)}, loss {np.mean(losses[-_REPORT_EVERY:]):.4f}", flush=True)

@@ -54,7 +54,7 @@ def train(sets: Sets, models: Models, stem_steps: int = 4000, steps: int = 3600)
     lite = _lite(models).to(memory_format=torch.channels_last)
     net = student.Student(lite).to(memory_format=torch.channels_last)
     for fit, count in ((fitting.fit_stem, stem_steps), (fitting.fit_whole, steps)):
-        losses = []
+        losses: list[float] = []
         for loss in fit(net, lite, examples, count):
             if not np.isfinite(loss):
                 raise FloatingPointError(f"{fit.__name__} diverged at step {len(losses)}. Nothing was saved.")

@@ -39,8 +39,11 @@ def once(tmp_path_factory, worker_id):
 
 @pytest.fixture(scope="session")
 def video_data(once):
-    """Rendered clips by four people, with no `none` class."""
-    return Path(once("video", lambda folder: made.video_folder(folder / "clips", people=4, takes=2)))
+    """Rendered clips by four people, with no `none` class.
+
+    They are lossless: x264's lossy output differs from run to run, and so would the model trained on it.
+    """
+    return Path(once("video", lambda folder: made.video_folder(folder / "clips", people=4, takes=2, quality=0)))
 
 
 @pytest.fixture(scope="session")

@@ -34,22 +34,22 @@ def filmed(plan, seed=0, *, times_s=None, size=(320, 240), clean=True):
     return list(zip(frames[..., None].repeat(3, 3), times_s.tolist(), strict=True))
 
 
-def save_video(path, stream):
+def save_video(path, stream, quality=20):
     path.parent.mkdir(parents=True, exist_ok=True)
-    with video_writer(path) as write:
+    with video_writer(path, quality) as write:
         for frame, time_s in stream:
             write(frame, time_s)
     return path
 
 
-def video_folder(root, people, takes, first_seed=100, labels=SHAPES):
+def video_folder(root, people, takes, first_seed=100, labels=SHAPES, quality=20):
     seed = first_seed
     for label in labels:
         for person in range(people):
             for take in range(takes):
                 seed += 1
                 plan = script([label], seed, 0.6 + seed % 5 / 10, rest_s=0.3)
-                save_video(root / label / f"p{person}_{take}.mp4", filmed(plan, seed))
+                save_video(root / label / f"p{person}_{take}.mp4", filmed(plan, seed), quality)
     return root
 
 

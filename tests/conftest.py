@@ -58,6 +58,12 @@ def video_bundle(video_training):
     return Path(video_training["bundle"])
 
 
+@pytest.fixture(scope="module", params=["starter", pytest.param("trained", marks=pytest.mark.slow)])
+def bundle(request):
+    """The starter, and then a video model that was trained on 24 clips."""
+    return "starter" if request.param == "starter" else request.getfixturevalue("video_bundle")
+
+
 @pytest.fixture(scope="session")
 def keypoint_data(once):
     return Path(once("keypoints", lambda folder: made.keypoint_folder(folder / "clips", people=5, takes=3)))
@@ -68,6 +74,22 @@ def keypoint_bundle(once, keypoint_data):
     bundle = keypoint_data.parent / "pose.gestlet"
     once("keypoint-training", lambda _: gestlet_json("train", keypoint_data, "-o", bundle, "--epochs", 150))
     return bundle
+
+
+@pytest.fixture(scope="session")
+def pose_data(once):
+    return Path(once("poses", lambda folder: made.pose_folder(folder / "clips")))
+
+
+@pytest.fixture(scope="session")
+def pose_training(once, pose_data):
+    """Held poses and strokes of one hand, in one model."""
+    return once("pose-training", lambda _: gestlet_json("train", pose_data, "-o", pose_data.parent / "poses.gestlet"))
+
+
+@pytest.fixture(scope="session")
+def pose_bundle(pose_training):
+    return Path(pose_training["bundle"])
 
 
 @pytest.fixture(scope="session")

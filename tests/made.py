@@ -8,19 +8,21 @@ from gestlet.clock import Timing
 from gestlet.inputs import KeypointInput, Tracking
 from gestlet.manifest import Description
 from gestlet.outputs.video_file import video_writer
-from gestlet.skeletons import BODY
+from gestlet.skeletons import BODY, HAND
 from gestlet.tracking.model_files import fetch_models
 from gestlet_export.bundling import export_bundle
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.fit.validation import usual_trigger
+from gestlet_training.fit.triggers import usual_trigger
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.design import SWITCHES, Design
 from gestlet_training.models.table import MODELS
+from gestlet_training.rendering.hand_poses import FOLDED, STRAIGHT, THUMB_OUT, THUMB_OVER, hand_pose
 from gestlet_training.rendering.scenes import film
 from gestlet_training.rendering.scripts import plain_script
 from gestlet_training.rendering.textures import clouds
 
 SHAPES = {"left": "left", "right": "right", "circle": "clockwise"}
+SCENES = range(20)
 
 
 def script(labels, seed=0, duration_s=0.8, rest_s=1.0):
@@ -32,6 +34,11 @@ def filmed(plan, seed=0, *, times_s=None, size=(320, 240), clean=True):
     times_s = np.arange(0, plan.duration_s, 1 / 30) if times_s is None else times_s
     frames = film(np.random.default_rng(seed), plan, times_s, *size, clean=clean).frames
     return list(zip(frames[..., None].repeat(3, 3), times_s.tolist(), strict=True))
+
+
+def quickly_filmed(plan, seed=0, size=(160, 120)):
+    """With only the frames and pixels that the default video model reads."""
+    return filmed(plan, seed, times_s=np.arange(0, plan.duration_s, 1 / 15), size=size)
 
 
 def save_video(path, stream, quality=20):
@@ -94,6 +101,49 @@ def skeletons(plan, seed=0, times_s=None):
     points[:, 9] = (body[8] + hand) / 2 - [0, 1, 0]
     points = (points + rng.normal(0, 0.02, points.shape)) * 0.1 + [0, 0, 2.5]
     return list(zip(points.astype(np.float32), times_s.tolist(), strict=True))
+
+
+HAND_POSES = {
+    "palm": hand_pose(np.zeros((4, 2)), THUMB_OUT),
+    "fist": hand_pose(np.tile(FOLDED, (4, 1)), THUMB_OVER),
+    "victory": hand_pose(np.array([STRAIGHT, STRAIGHT, FOLDED, FOLDED]), THUMB_OVER, spread=0.3),
+    "point": hand_pose(np.array([STRAIGHT, FOLDED, FOLDED, FOLDED]), THUMB_OVER),
+    "horns": hand_pose(np.array([STRAIGHT, FOLDED, FOLDED, STRAIGHT]), THUMB_OVER),
+}
+_STROKES = {"left": -1, "right": 1, "up": -1j}
+
+
+def shown_hands(parts, seed=0, rate=30):
+    """(21 joints in pixels, time) pairs of one hand. Each part is a name and its seconds.
+
+    A name is one of HAND_POSES, a stroke of the pointing hand, or None for no hand.
+    """
+    rng = np.random.default_rng(seed)
+    size = rng.uniform(80, 140) * np.exp(1j * rng.normal(0, 0.1))
+    place = complex(*rng.uniform(250, 350, 2))
+    frames = []
+    for name, duration_s in parts:
+        count = round(duration_s * rate)
+        joints = np.r_[np.zeros((1, 3)), HAND_POSES.get(name, HAND_POSES["point"]).joints().reshape(-1, 3)]
+        hand = (joints[:, 0] - 1j * joints[:, 1]) * size
+        path = place + _STROKES.get(name, 0) * abs(size) * (1 - np.cos(np.linspace(0, np.pi, count)))
+        place = path[-1]
+        frames.append((path[:, None] + hand) * (1 if name else np.nan))
+    points = np.concatenate(frames)
+    points = np.stack([points.real, points.imag], 2) + rng.normal(0, 0.7, (*points.shape, 2))
+    return [(frame, index / rate) for index, frame in enumerate(points.astype(np.float32))]
+
+
+def pose_folder(root, people=5, takes=2):
+    """Three poses that are held from first to last, and three strokes."""
+    for seed in range(people * takes):
+        name = f"p{seed // takes}_{seed % takes}.npz"
+        for number, pose in enumerate(("palm", "fist", "victory")):
+            save_keypoints(root / pose / name, shown_hands([(pose, 1)], [seed, number]), HAND)
+        for number, stroke in enumerate(_STROKES, 3):
+            parts = [("point", 0.3), (stroke, 0.4 + seed % 4 / 10), ("point", 0.4)]
+            save_keypoints(root / stroke / name, shown_hands(parts, [seed, number]), HAND)
+    return root
 
 
 def save_keypoints(path, stream, skeleton=BODY):

@@ -63,6 +63,13 @@ def vectors(name):
     return pytest.mark.parametrize("case", cases, ids=[case["name"] for case in cases])
 
 
+def trigger_steps(case):
+    """What a trigger's vector wants at each step: the gesture that fires, the one held, and the one released."""
+    nothing = [0] * len(case["fired"])
+    columns = (case["fired"], case.get("held", nothing), case.get("released", nothing))
+    return [list(step) for step in zip(*columns, strict=True)]
+
+
 def offline(command):
     """`command` in a network namespace that has no way out."""
     prefix = ["unshare", "-n"] if os.geteuid() == 0 else ["unshare", "-rn"]
@@ -80,6 +87,11 @@ def results(bundle, stream, **options):
 
 def fired(bundle, stream, **options):
     return [result.event.label for result in results(bundle, stream, **options) if result.event]
+
+
+def assert_fires_in_19_of_20(bundle, streams, wanted, **options):
+    events = [fired(bundle, stream, **options) for stream in streams]
+    assert len(events) == 20 and events.count(wanted) >= 19, [labels for labels in events if labels != wanted]
 
 
 def scores(bundle, stream, **options):

@@ -3,6 +3,7 @@
 import itertools
 
 import av
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,7 +14,7 @@ from gestlet.clock import MAX_GAP_S, Clock
 from gestlet.pixels import FrameFormat
 from gestlet.resize import resize, resize_colour
 from gestlet.trigger import Trigger, TriggerSettings
-from support import vectors
+from support import trigger_steps, vectors
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 
@@ -30,9 +31,33 @@ def test_clock(case):
 
 @vectors("trigger")
 def test_trigger(case):
-    trigger = Trigger(TriggerSettings(**case["settings"]).at_sensitivity(case["sensitivity"]))
-    got = [trigger.update(np.float32(scores), step / 10) or 0 for step, scores in enumerate(case["scores"])]
-    assert got == case["fired"]
+    chosen = msgspec.convert(case["settings"], TriggerSettings).at_sensitivity(case["sensitivity"])
+    trigger = Trigger(chosen, case.get("muted", ()))
+    got = []
+    for step, scores in enumerate(case["scores"]):
+        fired = trigger.update(np.float32(scores), step / 10)
+        got.append([fired or 0, trigger.held or 0, trigger.released.gesture if trigger.released else 0])
+    assert got == trigger_steps(case)
+
+
+@seeded
+@given(st.integers(0, 1 << 30), st.integers(1, 3), st.integers(1, 4))
+def test_whatever_the_scores_each_hold_has_one_event_and_then_one_release(seed, hold_steps, release_steps):
+    holds = {"held": (1, 2), "hold_steps": hold_steps, "release_steps": release_steps}
+    trigger = Trigger(TriggerSettings(fire_at=0.6, steps=1, rearm_below=0.25, quiet_s=0.2, **holds))
+    rng = np.random.default_rng(seed)
+    rows = rng.dirichlet([0.2] * 4, 40).repeat(rng.integers(1, 6, 40), 0)
+    held = None
+    for step, scores in enumerate([*rows, *np.eye(4)[[0] * release_steps]]):
+        fired = trigger.update(scores, step / 10)
+        if trigger.released:
+            assert trigger.released.gesture == held and trigger.released.end_s <= step / 10
+            held = None
+        if fired in (1, 2):
+            assert held is None
+            held = fired
+        assert trigger.held == held
+    assert held is None
 
 
 @vectors("resize")

@@ -156,7 +156,7 @@ def test_a_damaged_file_is_refused_before_it_is_loaded(full_bundle, tmp_path, na
 @pytest.mark.parametrize(
     ("old", "new", "backend", "message"),
     [
-        ('"format_version": 1', '"format_version": 7', "onnx", "format version 7.*reads version 1"),
+        ('"format_version": 2', '"format_version": 7', "onnx", "format version 7.*reads up to version 2"),
         ('"executorch 1.', '"executorch 7.', "executorch", r"executorch 7\..*executorch 1\."),
         ('"path": "model.onnx"', '"path": "../model.onnx"', "onnx", "outside the bundle"),
         ('"circle",', "", "onnx", "does not fit its model"),

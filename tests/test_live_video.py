@@ -1,6 +1,6 @@
 """What a camera and a person do to a video model, for the starter and for one trained without `none` clips.
 
-Neither is perfect, and the trained one differs a little between CPUs, so the hard cases count over several scenes.
+Neither is perfect, and the trained one differs a little between CPUs, so the hard cases need 19 of 20 scenes.
 """
 
 import gc
@@ -19,13 +19,8 @@ from gestlet.tracking.crops import Picture
 from gestlet_export.capture import torch_engine
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.fit.playing import player
-from gestlet_training.rendering.scripts import repeated_script
-from support import fired, results, scores
-
-
-@pytest.fixture(scope="module", params=["starter", pytest.param("trained", marks=pytest.mark.slow)])
-def bundle(request):
-    return "starter" if request.param == "starter" else request.getfixturevalue("video_bundle")
+from gestlet_training.rendering.scripts import chained_script, repeated_script
+from support import assert_fires_in_19_of_20, fired, results, scores
 
 
 @pytest.fixture(scope="module")
@@ -42,17 +37,17 @@ def test_gestures_that_differ_only_in_frame_order_are_told_apart(bundle, swipe):
     assert (fired(bundle, swipe), fired(bundle, backwards)) == (["left"], ["right"])
 
 
-def test_five_swipes_give_at_least_four_events_whose_median_start_and_end_are_right(bundle):
-    streams = (later(made.filmed(made.script(["left"], scene), scene), 100) for scene in range(5))
+def test_a_swipe_gives_one_event_in_time_whose_median_start_and_end_are_right(bundle):
+    streams = (later(made.quickly_filmed(made.script(["left"], scene), scene), 100) for scene in made.SCENES)
     events = [result.event for stream in streams for result in results(bundle, stream) if result.event]
-    assert len(events) >= 4 and all(101.4 < event.time_s < 102.3 for event in events)
+    assert len(events) >= 19 and all(101.4 < event.time_s < 102.3 for event in events)
     assert np.median([(event.start_s, event.end_s) for event in events], 0) == pytest.approx([101, 101.8], abs=0.4)
 
 
 @pytest.mark.parametrize("label", ["left", "right", "circle"])
-def test_a_gesture_in_portrait_fires_in_at_least_4_of_5_scenes(bundle, label):
-    events = [fired(bundle, made.filmed(made.script([label], scene), scene, size=(240, 320))) for scene in range(5)]
-    assert events.count([label]) >= 4, events
+def test_a_gesture_in_portrait_fires(bundle, label):
+    streams = (made.quickly_filmed(made.script([label], scene), scene, size=(120, 160)) for scene in made.SCENES)
+    assert_fires_in_19_of_20(bundle, streams, [label])
 
 
 def test_a_selfie_stream_gives_the_same_scores_when_declared(swipe):
@@ -62,14 +57,14 @@ def test_a_selfie_stream_gives_the_same_scores_when_declared(swipe):
 
 
 @pytest.mark.parametrize("rate", [10, 15, 30, 60])
-def test_any_frame_rate_with_jitter_and_drops_gives_the_right_events_in_at_least_4_of_6_scenes(bundle, rate):
-    events = []
-    for scene in range(6):
+def test_any_frame_rate_with_jitter_and_drops_gives_the_right_events(bundle, rate):
+    def filmed(scene):
         plan, rng = made.script(["right", "circle"], scene, 1.0), np.random.default_rng([rate, scene])
         times_s = np.arange(0, plan.duration_s, 1 / rate)
         times_s = (times_s + rng.uniform(0, 0.4 / rate, len(times_s)))[rng.random(len(times_s)) > 0.1]
-        events.append(fired(bundle, made.filmed(plan, scene, times_s=times_s)))
-    assert events.count(["right", "circle"]) >= 4, events
+        return made.filmed(plan, scene, times_s=times_s, size=(160, 120))
+
+    assert_fires_in_19_of_20(bundle, map(filmed, made.SCENES), ["right", "circle"])
 
 
 @pytest.mark.parametrize("odd_s", [0.5, 0.2, -50, 1e9, 60])
@@ -194,15 +189,29 @@ def test_the_hands_return_is_not_the_opposite_swipe(bundle, seed):
     assert fired(bundle, swipes_and_returns(1, 0.7, seed)) == ["left"]
 
 
-def test_three_quick_swipes_are_three_events_in_all_6_scenes_for_the_starter_and_4_for_a_trained_model(bundle):
-    events = [fired(bundle, swipes_and_returns(3, 0.5, scene)) for scene in range(6)]
-    assert events.count(["left"] * 3) >= (6 if bundle == "starter" else 4), events  # the other had just 24 clips
+@pytest.mark.parametrize("count", [3, 8])
+def test_quick_swipes_in_a_row_are_an_event_each(bundle, count):
+    plans = (repeated_script(np.random.default_rng(scene), "left", count, 0.5) for scene in made.SCENES)
+    assert_fires_in_19_of_20(bundle, map(made.quickly_filmed, plans, made.SCENES), ["left"] * count)
 
 
-def test_the_opposite_swipe_after_a_pause_fires_too_in_at_least_4_of_6_scenes(bundle):
+def test_the_opposite_swipe_after_a_pause_fires_too(bundle):
     labels = ["left", "right", "circle", "left"]
-    events = [fired(bundle, made.filmed(made.script(labels, scene), scene)) for scene in range(6)]
-    assert events.count(labels) >= 4, events
+    streams = (made.quickly_filmed(made.script(labels, scene), scene) for scene in made.SCENES)
+    assert_fires_in_19_of_20(bundle, streams, labels)
+
+
+def test_another_swipe_half_a_second_later_fires_too():
+    plans = [chained_script(np.random.default_rng(scene), ["left", "up"], 0.35, rest_s=0.15) for scene in made.SCENES]
+    streams = list(map(made.quickly_filmed, plans, made.SCENES))
+    assert_fires_in_19_of_20("starter", streams, ["left", "up"])
+    assert_fires_in_19_of_20("starter", streams, ["up"], labels=["up"])
+
+
+@pytest.mark.parametrize("shape", ["push", "pentagram", "bounce"])
+def test_a_movement_that_is_none_of_the_gestures_fires_nothing(bundle, shape):
+    streams = (made.quickly_filmed(made.script([shape], scene, 1.6), scene) for scene in made.SCENES)
+    assert_fires_in_19_of_20(bundle, streams, [])
 
 
 def test_only_the_chosen_labels_fire(swipe):

@@ -12,7 +12,8 @@ from gestlet.data.spans import Span
 from gestlet.sources.flow import STILL, levels_per_pixel, with_flow
 from gestlet_training.data.takes import Take
 from gestlet_training.models.backbones import Backbone
-from gestlet_training.models.default.hyperframe_sequence import HyperframeEncoder
+from gestlet_training.models.default.motion_planes import MotionPlanes
+from gestlet_training.models.default.traces import CHANNELS, Traces
 from gestlet_training.models.design import PRESETS
 from gestlet_training.models.reference.hyperframes import TemporalAttention
 from gestlet_training.models.reference.inflation import Inflated
@@ -160,10 +161,27 @@ def test_flow_tells_how_far_the_picture_moved():
     assert moves.ravel() == pytest.approx([0, 0, 3, -2], abs=0.2)
 
 
-def test_the_default_encoder_trains_on_the_planes_that_it_runs_on():
-    encoder, frames = HyperframeEncoder(imagenet=False).eval(), torch.randint(256, (2, 4, 160, 160), dtype=torch.uint8)
-    expected, encoder.training = encoder(frames), True
-    assert torch.allclose(encoder(frames), expected, atol=1e-4)
+@pytest.mark.parametrize("steadied", [False, True])
+def test_the_default_encoder_trains_on_the_planes_that_it_runs_on(steadied):
+    planes, frames = MotionPlanes(steadied=steadied), torch.randint(200, (2, 4, 160, 160), dtype=torch.uint8)
+    assert torch.allclose(
+        planes.for_training(frames) ** 2, planes(frames.float()) ** 2, atol=0.501 if steadied else 1e-3
+    )
+
+
+def test_bands_of_light_leave_hardly_a_difference():
+    room = torch.randint(60, 200, (160, 160)).float()
+    gains = 1 + 0.2 * torch.sin(torch.arange(160.0)[:, None] / 6 + torch.arange(4.0)[:, None, None] * 2)
+    before, after = (MotionPlanes(steadied=steadied)((room * gains)[None])[0, :3] ** 2 for steadied in (False, True))
+    assert after.mean() < before.mean() / 10
+
+
+def test_traces_are_the_same_for_whole_streams_as_step_by_step():
+    traces, maps = Traces(8).eval(), torch.randn(12, 8, 5, 5)
+    blank = torch.zeros(1, CHANNELS, 25)
+    beginning, past = traces(maps[:3], blank)
+    stepped = torch.cat([beginning, traces(maps[3:7], past)[0], traces(maps[7:11], blank)[0]])
+    assert torch.allclose(traces.of_streams(maps, [7, 4])[:11], stepped, atol=1e-5)
 
 
 @pytest.mark.parametrize("duration_s", [0.3, 1, 3, 8, 20])

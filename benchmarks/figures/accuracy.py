@@ -31,6 +31,7 @@ IdleOption = Annotated[
 ]
 _PASS_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 _OPPOSITES = {"left": "right", "right": "left", "up": "down", "down": "up"}
+_FAR_LABELS = {"circle": ("circle",), "sideways": ("left", "right"), "vertical": ("up", "down"), NONE: ()}
 
 _SWIPE_SCENES = 60
 # Keeps these scenes apart from those that the starter was trained on.
@@ -162,10 +163,25 @@ def _score_quick_swipes(recognizer: Recognizer) -> EventScore:
     return score
 
 
+def _far_figures(folder: Path) -> dict[str, Any]:
+    """Each clip repeats one movement, whose direction is not labelled. It is detected if any such event fires."""
+    detected = []
+    other_events = 0
+    with Recognizer.load("starter") as recognizer:
+        for item in list_dataset(folder):
+            (outcome,) = Evaluator(recognizer.pipeline).evaluate([Item(path=item.path)])
+            fits = [label in _FAR_LABELS[str(item.label)] for label, _ in outcome.events]
+            other_events += fits.count(False)
+            if item.label != NONE:
+                detected.append(any(fits))
+    return {"clips": len(detected), "detection_rate": float(np.mean(detected)), "other_events": other_events}
+
+
 @app.command()
 def starter(
     data: Annotated[Path, typer.Argument(help="Clips; those of its five classes are used.")],
     idle: IdleOption = None,
+    far: Annotated[Path | None, typer.Option(help="Clips of circle, sideways, vertical and none, from afar.")] = None,
 ) -> None:
     """The starter on real clips, and on rendered swipes of 0.3 s, three in two seconds."""
     with Recognizer.load("starter", pixel_format="gray") as recognizer:
@@ -173,6 +189,8 @@ def starter(
         swipes = _score_quick_swipes(recognizer)
     print_figures(_test_figures("starter", items, idle))
     print_figures(swipes.figures())
+    if far:
+        print_figures(_far_figures(far))
 
 
 def _gesture_clips(recognizer: Recognizer, items: Sequence[Item]) -> list[Clip]:

@@ -90,6 +90,10 @@ def record(
         list[str] | None,
         Option(help="A gesture to record; may be repeated. Asked if left out."),
     ] = None,
+    held: Annotated[
+        list[str] | None,
+        Option(help="A held pose to record, such as a thumbs-up; may be repeated."),
+    ] = None,
     person: Annotated[
         str | None,
         Option(help="Who performs, so that training can hold people out."),
@@ -105,7 +109,8 @@ def record(
 ) -> None:
     """Record training clips, with a countdown and a chance to redo each take."""
     person = _person_tag(person)
-    gestures = _gesture_labels(gesture)
+    held_poses = _gesture_labels(held) if held else ()
+    gestures = _gesture_labels([*(gesture or ()), *held_poses])
     require("cv2", "camera")  # before the session brings in PyAV; see Window
     from gestlet.data.recording_session import Plan
     from gestlet_demo.recorder import run_recorder
@@ -114,6 +119,7 @@ def record(
         folder=folder,
         person=person,
         gestures=gestures,
+        held_poses=held_poses,
         takes=takes,
         take_s=seconds,
         countdown_s=countdown,
@@ -135,9 +141,7 @@ def _person_tag(given: str | None) -> str:
 
 def _gesture_labels(given: list[str] | None) -> tuple[str, ...]:
     """Each label once, and without `none`, which is always recorded last."""
-    names = given or _ask("--gesture", "The gestures to record, with commas between them").split(
-        ",",
-    )
+    names = given or _ask("--gesture", "The gestures to record, with commas between them").split(",")
     labels = [_file_name(name, "A gesture's name") for name in names if name.strip()]
     return tuple(label for label in dict.fromkeys(labels) if label != NONE)
 

@@ -1,5 +1,6 @@
 """Picks frames by timestamp, so that one model serves cameras of any rate."""
 
+import logging
 import math
 from dataclasses import dataclass
 
@@ -8,11 +9,17 @@ from gestlet.errors import InputError
 
 MAX_GAP_S = 1.5
 """A jump in time larger than this, either way, starts a new stream."""
+MIN_RATE = 4
+"""Frames a second. Training prepares a model for cameras as slow as this, and no slower."""
 
 _EARLY = 0.25  # a frame may serve a tick this share of an interval ahead of it, which absorbs jitter
 _MAX_JUMPS = 8  # in a row; a camera may hiccup, but not at every frame
 _MAX_STALLS = 300  # ten seconds of frames with no later time
 _MAX_COUNTED = 8  # frames in a row that lie exactly 1 apart, as no camera's times do
+_SLOW_FRAMES = 6  # more slow frames than quick ones, by this many; a camera's hiccup is not worth a warning
+_RATE_TOLERANCE = 0.95  # no camera keeps its rate exactly
+
+_logger = logging.getLogger("gestlet")
 
 
 class Seconds(float):
@@ -100,6 +107,34 @@ class Clock:
         filled = due - self._ticks
         self._ticks = due
         return filled, False
+
+
+class RateWatch:
+    """Warns, once, when frames come too slowly for a model to see a gesture."""
+
+    def __init__(self, interval_s: float) -> None:
+        self._min_rate = min(MIN_RATE, 1 / interval_s)
+        self._has_warned = False
+        self.reset()
+
+    def reset(self) -> None:
+        self._last_s = math.nan
+        self._slow_frames = 0
+
+    def note_frame(self, time_s: float) -> None:
+        """Take the time of a frame that the model reads."""
+        spacing_s = time_s - self._last_s
+        self._last_s = time_s
+        is_slow = spacing_s * self._min_rate * _RATE_TOLERANCE > 1
+        self._slow_frames = self._slow_frames + 1 if is_slow else max(self._slow_frames - 1, 0)
+        if self._slow_frames >= _SLOW_FRAMES and not self._has_warned:
+            self._has_warned = True
+            _logger.warning(
+                "Only %.1f frames a second are arriving, and below %g gestures are missed. "
+                "Raise the camera's frame rate, or give it more light.",
+                1 / spacing_s,
+                self._min_rate,
+            )
 
 
 def picked_frames(times_s: Array, interval_s: float) -> list[int]:

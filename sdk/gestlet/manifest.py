@@ -18,7 +18,8 @@ from gestlet.inputs import Input, input_from_json
 from gestlet.trigger import TriggerSettings
 from gestlet.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has no held poses and no returns, and is read as it is."""
 INPUTS = ("step", "past")
 OUTPUTS = ("scores", "clip_scores", "ago_s", "next_past")
 """The outputs that every graph has. It may have more."""
@@ -64,6 +65,9 @@ class Description:
                 f"One step's frames take {step_bytes >> 20} MB, and the limit is {MAX_STEP_BYTES >> 20} MB. "
                 "Choose a smaller size, or fewer frames."
             )
+        named = {*self.trigger.held, *(gesture for pair in self.trigger.returns for gesture in pair)}
+        if not named <= set(range(1, len(labels))):
+            raise ValueError(f"The trigger names the gestures {sorted(named)}, but there are {len(labels) - 1}.")
         if self.clip_fit not in get_args(ClipFit):
             raise ValueError(f"clip_fit {self.clip_fit!r} is unknown.")
 
@@ -75,6 +79,10 @@ class Description:
     @property
     def gestures(self) -> tuple[str, ...]:
         return self.labels[1:]
+
+    @property
+    def held_poses(self) -> tuple[str, ...]:
+        return tuple(self.labels[index] for index in self.trigger.held)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"input": self.input.to_json()}
@@ -148,10 +156,10 @@ class Manifest:
         return manifest
 
 
-def check_version(data: Mapping[str, Any], known: int, origin: str) -> None:
-    if data["format_version"] != known:
+def check_version(data: Mapping[str, Any], newest: int, origin: str) -> None:
+    if data["format_version"] not in range(1, newest + 1):
         raise BundleError(
             f"{origin} has format version {data['format_version']}, written by Gestlet "
             f"{data.get('tools', {}).get('gestlet', '?')}; this is Gestlet {__version__}, which reads "
-            f"version {known}. Upgrade Gestlet."
+            f"up to version {newest}. Upgrade Gestlet."
         )

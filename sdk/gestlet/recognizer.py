@@ -17,7 +17,7 @@ from gestlet.engines import Backend, open_engine
 from gestlet.errors import GestletError, InputError
 from gestlet.pipeline import Pipeline
 from gestlet.pixels import FrameFormat, PixelFormat, Region
-from gestlet.results import Classification, Result
+from gestlet.results import Classification, Event, Result
 from gestlet.sources import Frame
 from gestlet.stepper import Stepper
 from gestlet.tracking import LazyTracker, TrackerName
@@ -100,6 +100,11 @@ class Recognizer:
         return self.description.gestures
 
     @property
+    def held_poses(self) -> tuple[str, ...]:
+        """Those of `labels` that are held, and so are followed by `result.held` and `result.released`."""
+        return self.description.held_poses
+
+    @property
     def pipeline(self) -> Pipeline:
         if self._pipeline is None:
             raise GestletError("This recognizer is closed. Call Recognizer.load for a new one.")
@@ -153,8 +158,12 @@ class Recognizer:
         reader = ClipReader(self.description.input, self.pipeline.tracker, self.frame_format)
         return reader.read(Item(path=Path(path), hints=FileHints(fps=fps, layout=layout)))
 
+    def release(self) -> Event | None:
+        """End any hold now, as when the stream is over, and return what `result.released` would have held."""
+        return self.pipeline.release()
+
     def reset(self) -> None:
-        """Forget the stream so far."""
+        """Forget the stream so far, and any hold with it."""
         self.pipeline.reset()
         if self._hand_tracker:
             self._hand_tracker.reset()

@@ -25,7 +25,6 @@ class _Samples:
     """Which stored rows and columns are read: first of each pair, then second of each pair."""
 
     rows: Array
-    """With a spare one at the end, which lets the last 3-byte pixel be read as a 4-byte word."""
     columns: Array
 
 
@@ -43,11 +42,11 @@ def resize(pixels: Array, frame_format: FrameFormat, size: int) -> Array:
     """Return the luma of the upright picture's region, uint8 [size, size], centred on black with its aspect kept."""
     width, height = frame_format.picture_size(pixels)
     samples = _samples(width, height, size, frame_format)
-    rows = np.ascontiguousarray(pixels[samples.rows])
-    if rows.ndim == 2:
-        luma = _luma_of_plane(rows, samples.columns, frame_format)
+    pairs = _sums_of_row_pairs(pixels, samples.rows)
+    if pairs.ndim == 2:
+        luma = _luma_of_plane(pairs, samples.columns, frame_format)
     else:
-        luma = _luma_of_colour(rows, samples.columns, width, frame_format)
+        luma = _luma_of_colour(pairs, samples.columns, width, frame_format)
     return _centred(luma, frame_format, size)
 
 
@@ -55,7 +54,7 @@ def resize_colour(pixels: Array, frame_format: FrameFormat, size: int) -> Array:
     """The same in RGB, uint8 [size, size, 3]."""
     width, height = frame_format.picture_size(pixels)
     samples = _samples(width, height, size, frame_format)
-    rows = samples.rows[:-1]
+    rows = samples.rows
     columns = samples.columns[:, None]
     if pixels.ndim == 3:
         means = _mean_of_four(pixels[rows, columns, :3].astype(np.uint16))
@@ -101,28 +100,44 @@ def _samples(width: int, height: int, size: int, frame_format: FrameFormat) -> _
     x = along(left, right, across)
     y = along(top, bottom, down)
     rows, columns = frame_format.stored_place(x, y, upright_width, upright_height)
-    return _Samples(np.append(rows, 0), columns)
+    return _Samples(rows, columns)
 
 
-def _luma_of_plane(rows: Array, columns: Array, frame_format: FrameFormat) -> Array:
+def _sums_of_row_pairs(pixels: Array, rows: Array) -> Array:
+    """As uint16, with a spare row at the end, which lets the last pixel of three channels be read as four."""
     down = len(rows) // 2
+    sums = np.empty((down + 1, *pixels.shape[1:]), np.uint16)
+    np.add(pixels[rows[:down]], pixels[rows[down:]], out=sums[:down], dtype=np.uint16)
+    return sums
+
+
+def _luma_of_plane(row_pairs: Array, columns: Array, frame_format: FrameFormat) -> Array:
     across = len(columns) // 2
-    pairs = np.add(rows[:down], rows[down:-1], dtype=np.uint16).take(columns, 1)
+    pairs = row_pairs[:-1].take(columns, 1)
     luma = (pairs[:, :across] + pairs[:, across:] + 2) >> 2
     if frame_format.has_video_range:
         luma = to_full_range(luma)
     return np.asarray(luma.T)
 
 
-def _luma_of_colour(rows: Array, columns: Array, width: int, frame_format: FrameFormat) -> Array:
-    """Each pixel is fetched as one 32-bit word, and its two outer channels are summed side by side in it."""
-    row_stride, pixel_stride = rows.strides[:2]
-    words = np.ndarray((width, len(rows) - 1), "<u4", rows, strides=(pixel_stride, row_stride))[columns]
-    outer = _sum_of_four(words & 0xFF00FF)
-    green = _sum_of_four(words & 0xFF00) >> 8
+def _luma_of_colour(row_pairs: Array, columns: Array, width: int, frame_format: FrameFormat) -> Array:
+    """Each pixel is fetched as one 64-bit word, in which its 16-bit channels are summed side by side."""
+    row_stride, pixel_stride = row_pairs.strides[:2]
+    words = np.ndarray((width, len(row_pairs) - 1), "<u8", row_pairs, strides=(pixel_stride, row_stride))[columns]
+    across = len(columns) // 2
+    sums = words[:across] + words[across:]
+    # One product weighs the first and the third channel, and leaves their sum in the word's upper half.
     first_share, third_share = (_RED, _BLUE) if frame_format.red_first else (_BLUE, _RED)
-    weighted = (outer & 0xFFFF) * first_share + green * _GREEN + (outer >> 16) * third_share
-    return np.asarray((weighted + 512) >> 10)  # four samples, in 256ths, rounded
+    weighted = sums & 0xFFFF_0000_FFFF
+    weighted *= (first_share << 32) + third_share
+    weighted >>= 32
+    sums >>= 16
+    sums &= 0xFFFF
+    sums *= _GREEN
+    weighted += sums
+    weighted += 512
+    weighted >>= 10  # four samples, in 256ths, rounded
+    return np.asarray(weighted)
 
 
 def _centred(by_columns: Array, frame_format: FrameFormat, size: int, dtype: type = np.uint8) -> Array:
@@ -135,13 +150,9 @@ def _centred(by_columns: Array, frame_format: FrameFormat, size: int, dtype: typ
     return square
 
 
-def _sum_of_four(samples: Array) -> Array:
-    """Add the two halves along each of the first two axes."""
+def _mean_of_four(samples: Array) -> Array:
+    """Of the two halves along each of the first two axes."""
     first_half = samples.shape[0] // 2
     second_half = samples.shape[1] // 2
     pairs = samples[:first_half] + samples[first_half:]
-    return np.asarray(pairs[:, :second_half] + pairs[:, second_half:])
-
-
-def _mean_of_four(samples: Array) -> Array:
-    return np.asarray((_sum_of_four(samples) + 2) >> 2)
+    return np.asarray((pairs[:, :second_half] + pairs[:, second_half:] + 2) >> 2)

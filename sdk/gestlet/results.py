@@ -17,6 +17,7 @@ class Event:
     """When it fired."""
     start_s: float
     end_s: float
+    """Of a held pose, only the release has the true one."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,13 +39,17 @@ class Result:
     """The answer to one frame."""
 
     event: Event | None
-    """Set once per gesture."""
+    """Set once per gesture; for a held pose, as it forms."""
     scores: Mapping[str, float]
     """The latest probability of each label, and of `none`."""
     points: Array | None = None
     """The keypoints [J, 3] last tracked in the upright picture, if the bundle has a tracker."""
     hands: tuple[Hand, ...] = ()
     """The hands last tracked, if the bundle tracks hands or `Recognizer.load` was given `hands`."""
+    held: Event | None = None
+    """The event of the pose that is still being held."""
+    released: Event | None = None
+    """Set once, when a hold ends. Its `time_s` is now, and its `end_s` is when the pose was last seen."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

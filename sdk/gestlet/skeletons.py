@@ -42,6 +42,13 @@ class Skeleton:
             roots = [root if self.parents[root] < 0 else self.parents[root] for root in roots]
         raise ValueError("the parents form a loop; a root has the parent -1")
 
+    def parts(self) -> list[list[int]]:
+        """The joints of each connected piece, such as a body or a hand. Loose points are one part."""
+        if all(parent < 0 for parent in self.parents):
+            return [list(range(len(self)))]
+        roots = self.roots()
+        return [[joint for joint, own in enumerate(roots) if own == root] for root in sorted(set(roots))]
+
     def mirror_order(self) -> list[int]:
         """Each joint's twin on the other side, or itself."""
         indices = {name: index for index, name in enumerate(self.joints)}

@@ -16,7 +16,7 @@ from conformance.future_bundles import edit_manifest, with_shuffled_outputs, wit
 from gestlet.bundle import STARTER, Bundle, sha256
 from gestlet.keypoints.mediapipe_results import from_mediapipe
 from gestlet.skeletons import BODY, HANDS
-from support import ROOT, TINY, gestlet, gestlet_json, results, scores, sets
+from support import ROOT, TINY, gestlet, gestlet_json, results, scores, sets, trigger_steps
 
 
 @pytest.fixture(params=["kotlin", "swift"])
@@ -34,9 +34,10 @@ def clock_answer(case, got):
 def test_the_conformance_vectors_pass(host, part):
     path = ROOT / f"tests/conformance/{part}.json"
     for case, got in zip(json.loads(path.read_text()), host(part, path), strict=True):
-        assert got == (
-            clock_answer(case, got) if part == "clock" else case["fired" if part == "trigger" else "square"]
-        ), case["name"]
+        if part == "clock":
+            assert got == clock_answer(case, got), case["name"]
+        else:
+            assert got == (trigger_steps(case) if part == "trigger" else case["square"]), case["name"]
 
 
 def play(host, folder, bundle, stream, **job):
@@ -94,6 +95,29 @@ def test_frames_give_pythons_events(host, tmp_path, rotation, mirrored):
         ),
         labels,
     )
+
+
+def test_a_still_picture_dozes_and_wakes_as_in_python(host, tmp_path):
+    stream = [(frame[..., 0], time_s) for frame, time_s in made.filmed(made.script(["left"], 2), 2)]
+    rng = np.random.default_rng(0)
+    still = [(stream[0][0] | rng.integers(0, 2, (240, 320), np.uint8), at / 30 - 4) for at in range(120)]
+    layout = {"width": 320, "height": 240, "row_stride": 320, "rotation": 0, "mirrored": False}
+    got = play(host, tmp_path, STARTER, still + stream, **layout)
+    assert_as_in_python(got, results(STARTER, still + stream, pixel_format="gray"), ["left"])
+    assert got["scores"][90] == got["scores"][119]
+
+
+def test_holds_and_releases_are_pythons(host, pose_bundle, tmp_path):
+    stream = made.shown_hands([("palm", 1), (None, 1), ("fist", 1), ("victory", 1)])
+    stream += [(points, time_s + 10) for points, time_s in stream[:1]]  # a gap ends the last hold
+    got = play(host, tmp_path, pose_bundle, stream, mirrored=False)
+    expected = results(pose_bundle, stream)
+    assert_as_in_python(got, expected, ["palm", "fist", "victory"])
+    assert got["held"] == [result.held.label if result.held else "" for result in expected]
+    releases = [result.released for result in expected if result.released]
+    assert [release[0] for release in got["releases"]] == ["palm", "fist", "victory"]
+    times_s = [(release.time_s, release.start_s, release.end_s) for release in releases]
+    assert np.allclose([release[1:] for release in got["releases"]], times_s, atol=1e-4)
 
 
 def assert_sees_a_swipe_as_the_starter(host, folder, bundle, **job):
@@ -263,7 +287,7 @@ def test_mediapipes_landmarks_are_laid_out_as_in_python(host, body_and_hands, tm
     ("name", "old", "new", "message"),
     [
         ("model.onnx", b"scores", b"sc0res", "model.onnx does not match its SHA-256"),
-        ("manifest.json", b'"format_version": 1', b'"format_version": 2', "format version 2"),
+        ("manifest.json", b'"format_version": 2', b'"format_version": 3', "format version 3"),
         ("manifest.json", b'"hop": 3', b'"hop": 0', "is damaged"),
         (
             "manifest.json",

@@ -27,7 +27,8 @@ from gestlet_training.models.network import Network, StepGraph
 from gestlet_training.models.table import MODELS
 
 INDEX = CHECKPOINT.index
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""As the manifest's, since both hold a `Description`."""
 
 _WEIGHTS = "weights.safetensors"
 _SAMPLES = CHECKPOINT.companion
@@ -139,6 +140,7 @@ def _read(folder: Path) -> Checkpoint:
 def _blueprint(index: Mapping[str, Any], description: Description) -> Blueprint:
     design = dict(index["design"])
     design["switches"] = tuple(design["switches"])  # JSON has no tuples
+    design.setdefault("remembers", False)  # version 1 had no such encoder
     return Blueprint(
         spec=description.input,
         timing=description.timing,

@@ -39,6 +39,8 @@ def train(
     ] = None,
     model: Annotated[str | None, Option(help=", ".join(MODELS))] = None,
     preset: Annotated[str | None, Option(help=f"A hyperframe's shape: {', '.join(PRESETS)}.")] = None,
+    held: Annotated[list[str] | None, Option(help="A gesture that is a held pose; may be repeated.")] = None,
+    moving: Annotated[list[str] | None, Option(help="A gesture that is not; may be repeated.")] = None,
     epochs: Annotated[int | None, Option(help="Passes over the gestures. By default, set by their number.")] = None,
     seed: Annotated[int | None, Option(help="0 by default.")] = None,
     switches: Annotated[str | None, Option(help=f"For pose-enhanced, any of {','.join(SWITCHES)}.")] = None,
@@ -56,6 +58,8 @@ def train(
         "input": input,
         "model": model,
         "preset": preset,
+        "held": held,
+        "moving": moving,
         "epochs": epochs,
         "seed": seed,
         "switches": switches,
@@ -74,6 +78,7 @@ def _show_trained(trained: "Trained", as_json: bool) -> None:
     if trained.estimate:
         figures = output.figures_text(trained.estimate)
         output.note(f"Estimate, from holding out {trained.held_out}:\n  {figures}")
+    output.note(trained.quiet.sentence)
     if trained.advice:
         output.note(trained.advice)
     if as_json:

@@ -33,6 +33,12 @@ class Settings:
     input: InputName | None = None
     model: str | None = None
     preset: str | None = None
+    held: tuple[str, ...] = ()
+    """Gestures that are held poses, whatever their clips suggest."""
+    moving: tuple[str, ...] = ()
+    """Gestures that are not."""
+    false_per_hour: Annotated[float, Field(ge=0, le=10**6)] = 6
+    """The most false events that the thresholds may allow, on `none` footage and on generated movement."""
     epochs: Annotated[int, Field(ge=1, le=10**6)] | None = None
     """How often each gesture is seen, on average."""
     seed: Annotated[int, Field(ge=0, le=2**32 - 1)] = 0
@@ -61,6 +67,9 @@ class Settings:
             _checked_value(name, getattr(self, name))
         for name, value in self.design.items():
             _checked_value(name, value)
+        both = sorted(set(self.held) & set(self.moving))
+        if both:
+            raise InputError(f"{both[0]!r} is named both as held and as moving. Leave out one of them.")
         for name, known in (("model", MODELS), ("preset", PRESETS)):
             value = getattr(self, name)
             if value is not None and value not in known:

@@ -63,6 +63,8 @@ def _converted(name: str, value: Any, folder: Path = Path()) -> Any:
         return value
     if name in _PATH_SETTINGS and value not in _PATH_SETTINGS[name]:
         return folder / Path(value).expanduser()
+    if name in ("held", "moving"):
+        return (value,)
     if name == "switches":
         return tuple(part.strip().lower() for part in value.split(",") if part.strip())
     return value

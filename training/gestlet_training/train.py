@@ -10,7 +10,6 @@ from gestlet.bundle import beside
 from gestlet.data.cache import cache_folder
 from gestlet.data.items import Item
 from gestlet.data.spans import NONE
-from gestlet.evaluation.evaluator import Outcome
 from gestlet.evaluation.report.page import check_report_path, write_report
 from gestlet.evaluation.summary import figures
 from gestlet.manifest import Description
@@ -26,10 +25,12 @@ from gestlet_training.fit.first_weights import inherit, initial_network
 from gestlet_training.fit.loop import accelerator_for, fit
 from gestlet_training.fit.process import tune_process
 from gestlet_training.fit.resuming import ResumeFile
-from gestlet_training.fit.validation import usual_trigger, validate
+from gestlet_training.fit.triggers import usual_trigger
+from gestlet_training.fit.validation import Quiet, Validated, validate
 from gestlet_training.models.network import Network
 from gestlet_training.models.table import MODELS
 from gestlet_training.plan.movement import keypoint_advice
+from gestlet_training.plan.pace import gesture_durations
 from gestlet_training.plan.planner import make_plan
 from gestlet_training.plan.record import Decision, Plan
 from gestlet_training.plan.schedule import Schedule
@@ -50,6 +51,7 @@ class Trained:
     """What was held out, in words."""
     estimate: dict[str, float | None]
     """The figures of `gestlet evaluate` on what was held out; empty if nothing was."""
+    quiet: Quiet
     advice: str | None
     """Where keypoints would serve these clips much better, a sentence that says so."""
     formats: list[ExportedFormat]
@@ -86,15 +88,13 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
     if not accelerator.is_main_process:
         return None
 
-    outcomes: list[Outcome] = []
-    if plan.split.held_out:
-        description, outcomes = validate(fitted.snapshot, description, plan, settings, rng)
-    checkpoint = _checkpoint(fitted.network, description, plan, rng, progress)
+    validated = validate(fitted, description, plan, settings, rng)
+    checkpoint = _checkpoint(fitted.network, validated.description, plan, rng, progress)
     checkpoint.save(_checkpoint_path(bundle))
     formats = export_bundle(checkpoint.job(), bundle, precision=settings.precision, progress=progress)
-    _report(bundle, description, plan, outcomes)
+    _report(bundle, plan, validated)
     resume_file.delete()
-    return _result(bundle, checkpoint, plan, outcomes, formats)
+    return _result(bundle, checkpoint, plan, validated, formats)
 
 
 def _checkpoint_path(bundle: Path) -> Path:
@@ -113,15 +113,16 @@ def _check_targets(bundle: Path) -> None:
 
 
 def _description(plan: Plan) -> Description:
-    """Its state size is known only with the network, and its trigger only after the fit."""
+    """Its state size is known only with the network, and its threshold only after the fit."""
     blueprint = plan.blueprint
+    held = [plan.labels.index(label) for label in plan.held_poses]
     return Description(
         model=plan.model,
         labels=plan.labels,
         has_none_clips=any(take.label == NONE for take in plan.data.takes),
         input=blueprint.spec,
         timing=blueprint.timing,
-        trigger=usual_trigger(blueprint.timing),
+        trigger=usual_trigger(blueprint.timing, gesture_durations(plan.data.takes).short_s, held),
         state_size=1,
         clip_fit=MODELS[plan.model].clip_fit(blueprint.design),
     )
@@ -146,7 +147,8 @@ def _checkpoint(
     )
 
 
-def _report(bundle: Path, description: Description, plan: Plan, outcomes: list[Outcome]) -> None:
+def _report(bundle: Path, plan: Plan, validated: Validated) -> None:
+    outcomes = validated.outcomes
     takes = {(take.item.path, take.item.name): take for take in plan.split.held_out}
     basis = "There were too few clips to hold any out."
     if outcomes:
@@ -155,16 +157,18 @@ def _report(bundle: Path, description: Description, plan: Plan, outcomes: list[O
         _report_path(bundle),
         f"Training {bundle.name}",
         basis,
-        description,
+        validated.description,
         outcomes,
         read=lambda item: takes[item.path, item.name].open(),
         decisions=[(decision.topic, decision.sentence) for decision in plan.decisions],
+        quiet=validated.quiet.sentence,
     )
 
 
 def _result(
-    bundle: Path, checkpoint: Checkpoint, plan: Plan, outcomes: list[Outcome], formats: list[ExportedFormat]
+    bundle: Path, checkpoint: Checkpoint, plan: Plan, validated: Validated, formats: list[ExportedFormat]
 ) -> Trained:
+    outcomes = validated.outcomes
     estimate = figures(outcomes) if outcomes else {}
     return Trained(
         bundle=bundle,
@@ -176,6 +180,7 @@ def _result(
         schedule=plan.schedule,
         held_out=plan.split.how if outcomes else None,
         estimate=estimate,
+        quiet=validated.quiet,
         advice=keypoint_advice(plan.data.takes, estimate),
         formats=formats,
     )

@@ -1,65 +1,49 @@
 """Pre-trains the default video model on rendered motion: `python -m recipes.pretrain`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import torch
 import typer
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.utils.data import Dataset
 
-from gestlet.clock import Timing
 from gestlet.data.spans import NONE
 from gestlet_training.fit.optimiser import has_bfloat16
-from gestlet_training.fit.targets import Batch, Stream, collate, stream_loss
+from gestlet_training.fit.targets import Batch, stream_loss
+from gestlet_training.models.default.hand_shape import grid_centres
 from gestlet_training.models.default.hyperframe_sequence import (
     APPEARANCE,
     APPEARANCE_START,
     PRETRAINED,
-    hyperframe_sequence,
+    PRETRAINED_TIMING,
+    HyperframeSequence,
 )
 from gestlet_training.models.network import Network
 from gestlet_training.rendering import scripts
-from gestlet_training.rendering.paths import SHAPES
-from gestlet_training.rendering.streams import HAND_FACTS, rendered_stream
+from gestlet_training.rendering.clutter import idle_hand
+from gestlet_training.rendering.paths import SHAPES, STROKES
+from gestlet_training.rendering.streams import HAND_FACTS
+from recipes.rendered_batches import RenderedBatches
 from recipes.rendered_fit import fit_rendered, save_halved
 
-TIMING = Timing(interval_s=1 / 15, frames=4, hop=3, window=32, typical_s=1.2)
-
 _RATE = 3e-3
-_STREAMS_PER_UPDATE = 8
+_COMMON = [*SHAPES, *STROKES * 6]  # the starter's gestures come seven times as often as the others
 
-# One draw picks a stream's kind: an idle hand below the first bound, bystanders below the second,
-# and otherwise a gesture. More streams without a gesture teach more to ignore, and fewer shapes.
+# One draw picks a script's kind: the first whose bound it is below, or else one natural gesture.
+# More scenes without a gesture teach more to ignore, and fewer shapes.
 _IDLE_HAND_BELOW = 0.05
-_BYSTANDERS_BELOW = 0.2
-_COMMON = ["left", "right", "up", "down", "clockwise", "anticlockwise"]
-_NAMES = [*SHAPES, *_COMMON * 3]  # the starter's gestures come four times as often as the others
+_BYSTANDERS_BELOW = 0.36
+_RHYTHM_BELOW = 0.4
 
 # The probe's losses, against the stream loss. Higher weights follow the hand better, and leave
 # less of the encoder for whatever else tells gestures apart.
 _PRESENCE_WEIGHT = 0.5
 _PLACE_WEIGHT = 3
+_CELL_WEIGHT = 0.3
 _MOVES_WEIGHT = 0.5
 _MOVE_GAIN = 20  # before asinh, which keeps small moves apart and tames large ones
-
-
-class RenderedBatches(Dataset[Batch]):
-    """Endless batches of streams from `draw`. One seed and index always give the same batch."""
-
-    def __init__(self, draw: Callable[[Generator], Stream], labels: list[str], seed: int) -> None:
-        self.draw = draw
-        self.labels = labels
-        self.seed = seed
-
-    def __getitem__(self, index: int) -> Batch:
-        rng = np.random.default_rng([self.seed, index])
-        streams = [self.draw(rng) for _ in range(_STREAMS_PER_UPDATE)]
-        return collate(streams, self.labels, TIMING)
 
 
 class Probed(nn.Module):
@@ -76,10 +60,16 @@ class Probed(nn.Module):
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Return the stream loss and the hand loss."""
-        with torch.autocast("cpu", enabled=has_bfloat16("cpu")):
-            codes = self.network.encode(batch.inputs)
+        maps: list[Tensor] = []
+        last_layer = self.network.get_submodule("encoder.trunk.out")
+        with (
+            last_layer.register_forward_hook(lambda module, inputs, output: maps.append(output)),
+            torch.autocast("cpu", enabled=has_bfloat16("cpu")),
+        ):
+            codes = self.network.encode_streams(batch.inputs, batch.lengths)
+        first_heat = maps[0][: len(codes), 0].float()
         reading = self.network.read(codes, batch.lengths)
-        return stream_loss(reading, batch), self._hand_loss(codes, batch.hand)
+        return stream_loss(reading, batch), self._hand_loss(codes, batch.hand) + _cell_loss(first_heat, batch.hand)
 
     def _hand_loss(self, codes: Tensor, facts: Tensor) -> Tensor:
         """`codes` is [N, CODE] and `facts` is [N, HAND_FACTS]."""
@@ -97,26 +87,36 @@ class Probed(nn.Module):
         return _PRESENCE_WEIGHT * presence + (_PLACE_WEIGHT * place + _MOVES_WEIGHT * moves) / acting_steps
 
 
-def _any_stream(rng: Generator) -> Stream:
+def _cell_loss(heat: Tensor, facts: Tensor) -> Tensor:
+    """Cross-entropy of the first spot's map [N, G, G]. It tells a hand from a fan far sooner than its mean does."""
+    acts = facts[:, 0] > 0
+    cells = heat.shape[1]
+    distances = (facts[acts, None, 1:3] - grid_centres(cells)).abs() * (cells / 2)
+    nearness = (1 - distances).relu().prod(2)  # bilinear, so that its mean is the true place
+    log_heat = heat[acts].flatten(1).log_softmax(1)
+    return -_CELL_WEIGHT * (nearness * log_heat).sum() / acts.sum().clamp_min(1)
+
+
+def _any_script(rng: Generator) -> scripts.Script | None:
     draw = rng.random()
     if draw < _IDLE_HAND_BELOW:
-        script = scripts.idle_script(rng)
-    elif draw < _BYSTANDERS_BELOW:
-        script = None
-    else:
-        script = scripts.natural_script(rng, str(rng.choice(_NAMES)))
-    return rendered_stream(rng, script, TIMING)
+        return idle_hand(rng)
+    if draw < _BYSTANDERS_BELOW:
+        return None
+    if draw < _RHYTHM_BELOW:
+        return scripts.rhythmic_script(rng, str(rng.choice(STROKES)), int(rng.integers(2, 5)))
+    return scripts.natural_script(rng, str(rng.choice(_COMMON)))
 
 
 def main(
     output: Annotated[Path, typer.Option("--output", "-o")] = PRETRAINED,
-    updates: int = 9000,
+    updates: int = 14000,
     seed: int = 0,
 ) -> None:
     torch.manual_seed(seed)
     labels = [NONE, *SHAPES]
-    network = hyperframe_sequence(classes=len(labels), window=TIMING.window, imagenet=True, dropout=0)
-    batches = RenderedBatches(_any_stream, labels, seed)
+    network = HyperframeSequence(classes=len(labels), window=PRETRAINED_TIMING.window, imagenet=True, dropout=0)
+    batches = RenderedBatches(_any_script, labels, seed)
     for averaged in fit_rendered(Probed(network), batches, Probed.forward, updates, _RATE):
         save_halved(averaged.network, output)
 

@@ -3,6 +3,7 @@
 It sees rendered motion only, so that no recording's licence attaches to it.
 """
 
+import itertools
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -23,39 +24,43 @@ from gestlet.manifest import Description
 from gestlet_export.bundling import export_bundle
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.fit.targets import Stream
-from gestlet_training.fit.validation import usual_trigger
-from gestlet_training.models.default.hyperframe_sequence import PRETRAINED, SIZE, hyperframe_sequence
+from gestlet_training.fit.triggers import usual_trigger
+from gestlet_training.models.default.hyperframe_sequence import PRETRAINED, PRETRAINED_TIMING, SIZE, HyperframeSequence
 from gestlet_training.models.design import Design
 from gestlet_training.models.network import Network
 from gestlet_training.rendering import scripts
+from gestlet_training.rendering.clutter import idle_hand
 from gestlet_training.rendering.paths import SHAPES
-from gestlet_training.rendering.streams import rendered_stream
-from recipes.pretrain import TIMING, Probed, RenderedBatches
+from recipes.pretrain import Probed
+from recipes.rendered_batches import RenderedBatches
 from recipes.rendered_fit import fit_rendered
 
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
 _RATE = 1.2e-3  # lower than in pre-training, to keep what that taught
 _FIRE_AT = 0.75  # above the best for rendered streams, since real life has far more to ignore
+_QUICK_SWIPE_S = 0.3
 
 _SWIPES = ("down", "left", "right", "up")
 _GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {name: name for name in _SWIPES}
 """The starter's label for each rendered shape that it should fire on."""
 # Diagonals, and polygons that a sloppy circle could be, are neither taught nor forbidden.
-_AMBIGUOUS = ("up-", "down-", "box", "triangle")
+# Nor are corners, which are two swipes in a run.
+_AMBIGUOUS = ("up-", "down-", "box", "triangle", "ell", "corner", "jay", "gamma")
 _OTHERS = [name for name in SHAPES if name not in _GESTURES and not name.startswith(_AMBIGUOUS)]
 """The shapes that are shown as `none`."""
 
 # One draw picks a stream's kind: the first whose bound it is below, or else one natural gesture.
 # More streams without a gesture give fewer false events, and miss more gestures.
-_IDLE_HAND_BELOW = 0.07
-_BYSTANDERS_BELOW = 0.44
-_REPEATED_SWIPE_BELOW = 0.54
-_SEVERAL_GESTURES_BELOW = 0.7
-_OTHER_SHAPE_BELOW = 0.75
-_BYSTANDERS_S = 3
+_IDLE_HAND_BELOW = 0.08
+_BYSTANDERS_BELOW = 0.52
+_RHYTHM_BELOW = 0.59
+_RUN_BELOW = 0.62
+_SEVERAL_GESTURES_BELOW = 0.68
+_OTHER_SHAPE_BELOW = 0.72
 
 # The checkpoint keeps samples for export, each kind from streams of its own.
+_FIRST_UNSEEN_SHOT = 10**9
 _CALIBRATION_STREAMS = 20
 _CHECK_STREAMS = 20
 _CLIP_STREAMS = 110  # only those with exactly one gesture make a clip
@@ -63,30 +68,35 @@ _MAX_CLIPS = 40
 _CLIP_MARGIN_S = 0.15
 
 
-def starter_stream(rng: Generator) -> Stream:
-    """Render a stream whose gestures have the starter's labels."""
+def starter_script(rng: Generator) -> scripts.Script | None:
+    """A script whose gestures have the starter's labels, or None for bystanders."""
+    script = _any_script(rng)
+    if script:
+        script.spans = [replace(span, label=_GESTURES.get(span.label, NONE)) for span in script.spans]
+        script.later_returns = [span for span in script.later_returns if span.label in _SWIPES]
+    return script
+
+
+def _any_script(rng: Generator) -> scripts.Script | None:
     draw = rng.random()
+    if draw < _IDLE_HAND_BELOW:
+        return idle_hand(rng)
     if draw < _BYSTANDERS_BELOW:
-        script = scripts.idle_script(rng) if draw < _IDLE_HAND_BELOW else None
-        return rendered_stream(rng, script, TIMING, _BYSTANDERS_S)
-    if draw < _REPEATED_SWIPE_BELOW:
-        script = _repeated_swipe(rng)
-    elif draw < _SEVERAL_GESTURES_BELOW:
-        script = _several_gestures(rng)
-    elif draw < _OTHER_SHAPE_BELOW:
-        script = scripts.natural_script(rng, str(rng.choice(_OTHERS)))
-    else:
-        script = scripts.natural_script(rng, str(rng.choice(list(_GESTURES))))
-    stream = rendered_stream(rng, script, TIMING)
-    spans = [replace(span, label=_GESTURES.get(span.label, NONE)) for span in stream.spans]
-    return replace(stream, spans=spans)
+        return None
+    if draw < _RHYTHM_BELOW:
+        return scripts.rhythmic_script(rng, str(rng.choice([*_GESTURES, *_SWIPES])), int(rng.integers(1, 8)))
+    if draw < _RUN_BELOW:
+        return _run_of_swipes(rng)
+    if draw < _SEVERAL_GESTURES_BELOW:
+        return _several_gestures(rng)
+    names = _OTHERS if draw < _OTHER_SHAPE_BELOW else list(_GESTURES)
+    return scripts.natural_script(rng, str(rng.choice(names)))
 
 
-def _repeated_swipe(rng: Generator) -> scripts.Script:
-    """One quick swipe up to three times, as when paging through something."""
-    count = int(rng.integers(1, 4))
-    duration_s = rng.uniform(0.22, 0.55)
-    return scripts.repeated_script(rng, str(rng.choice(_SWIPES)), count, duration_s, rest_s=0.4)
+def _run_of_swipes(rng: Generator) -> scripts.Script:
+    """A swipe sideways and one up or down, in either order, with hardly a pause."""
+    names = rng.permutation([rng.choice(["left", "right"]), rng.choice(["up", "down"])]).tolist()
+    return scripts.chained_script(rng, names, rng.uniform(0.25, 0.7), rest_s=rng.uniform(0.05, 0.4))
 
 
 def _several_gestures(rng: Generator) -> scripts.Script:
@@ -97,7 +107,7 @@ def _several_gestures(rng: Generator) -> scripts.Script:
     return scripts.plain_script(rng, names, duration_s, rest_s=rng.uniform(0.35, 1))
 
 
-def _pretrained() -> Network:
+def _pretrained() -> HyperframeSequence:
     """Return the pre-trained network. Each read-out row is the mean of those of its label's shapes."""
     known = [NONE, *SHAPES]
     stream_rows = [[row for row, name in enumerate(known) if _GESTURES.get(name, name) == label] for label in LABELS]
@@ -108,23 +118,30 @@ def _pretrained() -> Network:
     for name in ("readout.linear.weight", "readout.linear.bias"):
         means = [weights[name][rows].mean(0) for rows in stream_rows + clip_rows + timing_rows]
         weights[name] = torch.stack(means)
-    network = hyperframe_sequence(classes=len(LABELS), window=TIMING.window, dropout=0)
+    network = HyperframeSequence(classes=len(LABELS), window=PRETRAINED_TIMING.window, dropout=0)
     network.load_state_dict(weights)
+    network.encoder.trunk.freeze_early_layers()
     return network
 
 
-def _checkpoint(network: Network, rng: Generator) -> Checkpoint:
-    calibration = [starter_stream(rng).ticks for _ in range(_CALIBRATION_STREAMS)]
-    check_stream = np.concatenate([starter_stream(rng).ticks for _ in range(_CHECK_STREAMS)])
-    streams = [starter_stream(rng) for _ in range(_CLIP_STREAMS)]
+def _returns() -> tuple[tuple[int, int], ...]:
+    pairs = [("left", "right"), ("right", "left"), ("up", "down"), ("down", "up")]
+    return tuple((LABELS.index(swipe), LABELS.index(back)) for swipe, back in pairs)
+
+
+def _checkpoint(network: Network, batches: RenderedBatches, rng: Generator) -> Checkpoint:
+    unseen = (batches.stream(rng, number) for number in itertools.count(_FIRST_UNSEEN_SHOT))
+    calibration = [next(unseen).ticks for _ in range(_CALIBRATION_STREAMS)]
+    check_stream = np.concatenate([next(unseen).ticks for _ in range(_CHECK_STREAMS)])
+    streams = [next(unseen) for _ in range(_CLIP_STREAMS)]
     clips = [_trimmed(stream) for stream in streams if len(stream.spans) == 1 and stream.spans[0].label != NONE]
     description = Description(
         model="hyperframe-sequence",
         labels=LABELS,
         has_none_clips=False,
         input=VideoInput(size=SIZE),
-        timing=TIMING,
-        trigger=with_threshold(usual_trigger(TIMING), _FIRE_AT),
+        timing=PRETRAINED_TIMING,
+        trigger=replace(with_threshold(usual_trigger(PRETRAINED_TIMING, _QUICK_SWIPE_S), _FIRE_AT), returns=_returns()),
         state_size=network.state_size,
     )
     return Checkpoint(
@@ -153,9 +170,9 @@ def main(
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)
-    batches = RenderedBatches(starter_stream, list(LABELS), seed)
+    batches = RenderedBatches(starter_script, LABELS, seed)
     *_, averaged = fit_rendered(Probed(_pretrained()), batches, Probed.forward, updates, _RATE)
-    saved = _checkpoint(averaged.network, np.random.default_rng(seed))
+    saved = _checkpoint(averaged.network, batches, np.random.default_rng(seed))
     saved.save(checkpoint)
     typer.echo(export_bundle(saved.job(), output, BACKENDS), err=True)
 

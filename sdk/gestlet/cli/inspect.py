@@ -43,6 +43,8 @@ def _show(manifest: Manifest, formats: Mapping[str, Mapping[str, Any]]) -> None:
     trigger = description.trigger
     output.line(f"model     {description.model}, on {description.input.name}")
     output.line(f"gestures  {', '.join(description.gestures)}")
+    if description.held_poses:
+        output.line(f"held      {', '.join(description.held_poses)}")
     output.line(f"timing    a frame every {interval_ms:.0f} ms, a step every {step_ms:.0f} ms")
     output.line(
         f"trigger   fires after {trigger.steps} step(s) at {trigger.fire_at:g}; rearms below {trigger.rearm_below:g}"

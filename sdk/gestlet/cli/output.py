@@ -97,7 +97,10 @@ def figures_text(figures: Mapping[str, float | None]) -> str:
         "detection_rate": "{detection_rate:.1%} of {gestures} gestures detected",
         "false_per_gesture": "{false_per_gesture:.3f} false events per gesture",
         "false_per_hour": "{false_per_hour:.1f} false events an hour, in {minutes:.1f} minutes",
+        "quiet_false_per_hour": "{quiet_false_per_hour:.1f} an hour in the {quiet_minutes:.1f} minutes of `none` alone",
         "delay_p95_s": "delay after the end {delay_median_s:.2f} s (median), {delay_p95_s:.2f} s (p95)",
+        "hold_delay_p95_s": "a hold fires {hold_delay_p95_s:.2f} s after it forms (p95)",
+        "release_delay_p95_s": "a hold is released {release_delay_p95_s:.2f} s after it ends (p95)",
     }
     values = {**figures, "minutes": 60 * (figures.get("hours") or 0)}
     known = [template for key, template in templates.items() if figures.get(key) is not None]

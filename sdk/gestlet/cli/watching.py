@@ -18,10 +18,21 @@ _KILLED_BY_SIGNAL = 128  # a shell adds the signal's number to this
 
 def show_event(event: Event, as_json: bool) -> None:
     if as_json:
-        times = {name: round(getattr(event, name), 4) for name in ("score", "time_s", "start_s", "end_s")}
-        output.emit({"label": event.label} | times)
+        output.emit(_fields(event))
     else:
         output.line(f"{event.time_s:8.2f} s  {event.label} ({event.score:.2f})")
+
+
+def show_release(release: Event, as_json: bool) -> None:
+    if as_json:
+        output.emit(_fields(release) | {"released": True})
+    else:
+        output.line(f"{release.time_s:8.2f} s  {release.label} released, after {release.end_s - release.start_s:.1f} s")
+
+
+def _fields(event: Event) -> dict[str, object]:
+    numbers = {name: round(getattr(event, name), 4) for name in ("score", "time_s", "start_s", "end_s")}
+    return {"label": event.label} | numbers
 
 
 def watch(
@@ -29,6 +40,7 @@ def watch(
     source: int | str | Path,
     *,
     as_json: bool = False,
+    releases: bool = False,
     hints: FileHints = NO_HINTS,
     show: bool = False,
     save: Path | None = None,
@@ -53,12 +65,17 @@ def watch(
             with signals.interruptible():
                 for frame, result in played:
                     goes_on = pictures.add(frame, result) if pictures and frame else True
+                    if releases and result.released:
+                        show_release(result.released, as_json)
                     if result.event:
                         show_event(result.event, as_json)
                     if not goes_on or signals.received:
                         break
         except Exception as error:  # raised again below, once the video so far is safe
             failure = error
+    last_release = recognizer.release()
+    if releases and last_release and not isinstance(failure, BrokenPipeError):
+        show_release(last_release, as_json)
     if pictures and pictures.has_video:
         output.note(f"Wrote {save}.")
     if pictures and pictures.false_events and frame:

@@ -1,6 +1,7 @@
 """Lists the labelled files of a data folder."""
 
 import itertools
+import logging
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from gestlet.data.events_csv import EventRow, clean_label, read_events
 from gestlet.data.hints import NO_HINTS, FileHints
-from gestlet.data.items import Item
+from gestlet.data.items import PHOTO_SUFFIXES, Item
 from gestlet.data.keypoint_files import is_keypoint_file
 from gestlet.data.padded_arrays import read_padded
 from gestlet.errors import InputError
@@ -20,6 +21,8 @@ VIDEO_SUFFIXES = frozenset(
     | {".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"}
 )
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+
+_logger = logging.getLogger("gestlet")
 
 
 def list_dataset(root: Path, hints: FileHints = NO_HINTS) -> list[Item]:
@@ -54,6 +57,10 @@ def _media(folder: Path) -> list[Path]:
     return [path for path in _entries(folder) if path.suffix.lower() in VIDEO_SUFFIXES or is_keypoint_file(path)]
 
 
+def _photos(folder: Path) -> list[Path]:
+    return [path for path in _entries(folder) if path.suffix.lower() in PHOTO_SUFFIXES]
+
+
 def _events_file(folder: Path) -> Path | None:
     return next((path for path in _entries(folder) if path.name.casefold() == "events.csv"), None)
 
@@ -65,11 +72,27 @@ def _clips(folder: Path) -> list[Item]:
             f"{nested[0]} holds clips one level too deep. Clips lie in DATA/<label>/; did you mean {folder} as DATA?"
         )
     clips = _media(folder)
-    if not clips:
-        raise InputError(
-            f"The class {folder.name!r} is empty: {folder} has no video or keypoint file. Fill or remove it."
+    photos = _photos(folder)
+    if clips and photos:  # they may well be the clips' thumbnails
+        _logger.warning(
+            "Left out %d photo(s) in %s, since it has clips too. Photos count only in a class that has no clips.",
+            len(photos),
+            folder,
+            extra={"once": True},
         )
-    return [Item(path=path, label=clean_label(folder.name)) for path in clips]
+    if not clips and not photos:
+        raise InputError(_why_empty(folder))
+    return [Item(path=path, label=clean_label(folder.name)) for path in clips or photos]
+
+
+def _why_empty(folder: Path) -> str:
+    suffixes = sorted({path.suffix.lower() for path in _entries(folder) if path.is_file()} - {""})
+    if suffixes:
+        return (
+            f"The class {folder.name!r} has only {', '.join(suffixes)} files, which Gestlet does not read. "
+            f"Put videos, JPEG or PNG photos, or keypoint files in {folder}."
+        )
+    return f"The class {folder.name!r} is empty: {folder} has no video, photo or keypoint file. Fill or remove it."
 
 
 def _recordings(folder: Path) -> Iterator[Item]:

@@ -18,6 +18,10 @@ MAX_LINES = 500_000
 MAX_LINE_LENGTH = 100_000
 """Each comma makes a cell, which takes many times its one byte."""
 
+# The optional column `held` says whether a row is a held pose. Spreadsheets write TRUE and FALSE.
+_YES = ("yes", "y", "true", "1", "x")
+_NO = ("no", "n", "false", "0")
+
 _TITLE_LINES = 20  # the header must be among these
 
 # [[hours:]minutes:]seconds, perhaps followed by "s".
@@ -33,6 +37,8 @@ class EventRow:
     span: Span
     where: str
     """The file and line, for messages."""
+    held: bool | None = None
+    """None where the file does not say."""
 
 
 def clean_label(text: str) -> str:
@@ -107,7 +113,16 @@ def _row(cells: list[str], names: list[str], delimiter: str, where: str) -> Even
     if end_s <= start_s:
         raise InputError(f"{where}: the gesture ends at {end_s:g} s, not after its start at {start_s:g} s. Correct it.")
     file = unicodedata.normalize("NFC", values["file"]).replace("\\", "/").removeprefix("./")
-    return EventRow(file, Span(clean_label(values["label"]), start_s, end_s), where)
+    held = _yes_or_no(values.get("held", ""), f"{where}: held")
+    return EventRow(file, Span(clean_label(values["label"]), start_s, end_s, bool(held)), where, held)
+
+
+def _yes_or_no(text: str, where: str) -> bool | None:
+    if not text:
+        return None
+    if text.casefold() not in _YES + _NO:
+        raise InputError(f"{where} is {text!r}. Write yes for a held pose, no for a movement, or nothing.")
+    return text.casefold() in _YES
 
 
 def _seconds(text: str, delimiter: str, where: str) -> float:

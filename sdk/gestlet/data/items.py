@@ -2,9 +2,11 @@
 
 import unicodedata
 from collections.abc import Generator, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from gestlet.clock import Seconds
 from gestlet.data.events_csv import EventRow
 from gestlet.data.hints import NO_HINTS, FileHints
 from gestlet.data.keypoint_files import KeypointRecording, is_keypoint_file, read_keypoints
@@ -12,6 +14,11 @@ from gestlet.data.spans import NONE, Span
 from gestlet.errors import InputError
 from gestlet.sources import Frame, frames
 
+PHOTO_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp"})
+
+# A photo stands for half a second of a pose that is held quite still.
+_PHOTO_RATE = 10
+_PHOTO_FRAMES = 6
 _OVERRUN_S = 1  # people round the end of the last gesture up
 
 
@@ -37,6 +44,10 @@ class Item:
         return is_keypoint_file(self.path)
 
     @property
+    def is_photo(self) -> bool:
+        return self.path.suffix.lower() in PHOTO_SUFFIXES
+
+    @property
     def is_gesture_clip(self) -> bool:
         return self.label not in (None, NONE)
 
@@ -56,7 +67,13 @@ class Item:
         return self.padded[1] if self.padded else read_keypoints(self.path, self.hints)
 
     def frames(self) -> Generator[Frame, None, None]:
-        return frames(self.path, fps=self.hints.fps)
+        return self._photo_frames() if self.is_photo else frames(self.path, fps=self.hints.fps)
+
+    def _photo_frames(self) -> Generator[Frame, None, None]:
+        with closing(frames(self.path, fps=_PHOTO_RATE)) as source:
+            pixels = next(source).pixels
+        for index in range(_PHOTO_FRAMES):
+            yield Frame(Seconds(index / _PHOTO_RATE), lambda: pixels)
 
     def check_duration(self, duration_s: float) -> None:
         for row in self.rows:

@@ -22,6 +22,8 @@ class Plan:
     folder: Path
     person: str
     gestures: tuple[str, ...]
+    held_poses: tuple[str, ...] = ()
+    """Those of `gestures` that are held."""
     takes: int
     take_s: float
     countdown_s: float
@@ -70,8 +72,11 @@ class Session:
             return
         while kept < plan.takes:
             title = f"{gesture}: take {kept + 1} of {plan.takes}"
-            yield from self._countdown(title)
-            take = yield from self._take(gesture, plan.take_s, title, "Do the gesture once, then hold still.")
+            # A pose is formed before its take, so that the clip is still all through. Training knows it by that.
+            is_pose = gesture in plan.held_poses
+            yield from self._countdown(title, "Show the pose now, in a new place." if is_pose else "Get ready.")
+            help = "Keep the pose still." if is_pose else "Do the gesture once, then hold still."
+            take = yield from self._take(gesture, plan.take_s, title, help)
             key = yield from self._review(take, title)
             if key == REDO:
                 self.saved.pop().unlink()
@@ -83,7 +88,7 @@ class Session:
     def _ordinary_movement(self) -> Steps:
         title = "Last: ordinary movement"
         if (yield from self._ready(title, "Move as usual, without gestures. SPACE starts, N skips.")):
-            yield from self._countdown(title)
+            yield from self._countdown(title, "Get ready.")
             count = math.ceil(self._plan.none_s / _NONE_CLIP_S)
             for index in range(count):
                 part = f"Ordinary movement: part {index + 1} of {count}"
@@ -96,11 +101,11 @@ class Session:
             if moment.key in (KEEP, NEXT):
                 return moment.key == KEEP
 
-    def _countdown(self, title: str) -> Steps:
-        now_s = (yield Screen(title=title, help="Get ready.")).time_s
+    def _countdown(self, title: str, help: str) -> Steps:
+        now_s = (yield Screen(title=title, help=help)).time_s
         end_s = now_s + self._plan.countdown_s
         while now_s < end_s:
-            now_s = (yield Screen(title=title, help="Get ready.", big=str(math.ceil(end_s - now_s)))).time_s
+            now_s = (yield Screen(title=title, help=help, big=str(math.ceil(end_s - now_s)))).time_s
 
     def _take(self, label: str, duration_s: float, title: str, help: str) -> Generator[Screen, Moment, list[Moment]]:
         """A take is on disk as soon as it ends; only a redo removes it."""

@@ -13,6 +13,8 @@ class Span:
     label: str
     start_s: float
     end_s: float
+    held: bool = False
+    """Whether it is a pose that is held from its start to its end, and not a movement."""
 
     @property
     def duration_s(self) -> float:

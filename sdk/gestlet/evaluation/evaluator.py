@@ -1,7 +1,8 @@
 """Plays labelled files through the live pipeline. `gestlet evaluate` and training's estimate both come from here."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from gestlet.data.reading import ClipReader
 from gestlet.data.spans import NONE, Span
 from gestlet.errors import InputError
 from gestlet.evaluation.padding import LEAD_S, TAIL_S, padded_frames, padded_points
-from gestlet.evaluation.thresholds import ScoredStream
+from gestlet.evaluation.thresholds import ScoredStream, Timed
 from gestlet.manifest import Description
 from gestlet.outputs.progress import Progress
 from gestlet.pipeline import Pipeline
@@ -30,13 +31,14 @@ class Outcome:
     """What `classify` said of a trimmed clip."""
     confidence: float
     """The score that `classify` gave to the true label."""
-    events: list[tuple[str, float]]
-    """The label and time of each."""
+    events: Timed
     stream: ScoredStream
+    releases: Timed = field(default_factory=list)
 
     def replayed(self, description: Description) -> "Outcome":
         """What would have happened with the trigger of `description`."""
-        return replace(self, events=self.stream.events(description.labels, description.trigger))
+        events, releases = self.stream.replay(description.labels, description.trigger)
+        return replace(self, events=events, releases=releases)
 
 
 class Evaluator:
@@ -71,6 +73,7 @@ class Evaluator:
             step_times_s.append(time_s)
 
         events = []
+        releases = []
         last_s = item.start_s
         self._pipeline.reset()
         self._pipeline.on_scores = record_step
@@ -79,12 +82,14 @@ class Evaluator:
                 last_s = time_s
                 if result.event:
                     events.append((result.event.label, result.event.time_s))
+                if result.released:
+                    releases.append((result.released.label, result.released.time_s))
         finally:
             self._pipeline.on_scores = None
 
         first_s, end_s = (-LEAD_S, last_s - TAIL_S) if item.label else (item.start_s, last_s)
         item.check_duration(end_s)
-        spans = (Span(str(item.label), 0, end_s),) if item.is_gesture_clip else item.spans
+        spans = self._true_spans(item, end_s)
         scores = np.array(step_scores, np.float32).reshape(-1, len(self._description.labels))
         answer = self._classify(item, end_s)
         return Outcome(
@@ -92,8 +97,19 @@ class Evaluator:
             predicted=answer.label if answer else None,
             confidence=answer.scores[str(item.label)] if answer else 0,
             events=events,
+            releases=releases,
             stream=ScoredStream(scores, np.array(step_times_s), spans, last_s - first_s),
         )
+
+    def _true_spans(self, item: Item, end_s: float) -> tuple[Span, ...]:
+        """A gesture is scored as a held pose if the model or the data says that it is one."""
+        poses = self._description.held_poses
+        if not item.is_gesture_clip:
+            return tuple(replace(span, held=span.held or span.label in poses) for span in item.spans)
+        label = str(item.label)
+        if label in poses or item.is_photo:  # it may show the pose from first to last, and so may its padding
+            return (Span(label, -math.inf, math.inf, held=True),)
+        return (Span(label, 0, end_s),)
 
     def _push_all(self, item: Item) -> Iterator[tuple[float, Result]]:
         """A trimmed clip is padded, so that the model sees a rest before and after its gesture."""

@@ -14,7 +14,7 @@ Figures = dict[str, float | None]
 def figures(outcomes: Sequence[Outcome]) -> Figures:
     score = EventScore()
     for outcome in outcomes:
-        score.add(outcome.events, outcome.stream.spans, outcome.stream.duration_s)
+        score.add(outcome.events, outcome.stream.spans, outcome.stream.duration_s, outcome.releases)
     return _clip_figures(outcomes) | score.figures()
 
 
@@ -24,8 +24,9 @@ def class_figures(outcomes: Sequence[Outcome], label: str) -> Figures:
     for outcome in outcomes:
         events = [event for event in outcome.events if event[0] == label]
         spans = [span for span in outcome.stream.spans if span.label == label]
-        score.add(events, spans, outcome.stream.duration_s)
-    return _clip_figures([outcome for outcome in outcomes if outcome.item.label == label]) | score.figures()
+        score.add(events, spans, outcome.stream.duration_s, outcome.releases)
+    own_figures = {name: value for name, value in score.figures().items() if not name.startswith("quiet_")}
+    return _clip_figures([outcome for outcome in outcomes if outcome.item.label == label]) | own_figures
 
 
 def _clip_figures(outcomes: Sequence[Outcome]) -> Figures:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from gestlet.arrays import Array
 from gestlet.data.spans import Span
 from gestlet.evaluation.scoring import EventScore
@@ -16,6 +14,9 @@ THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.92, 0.96)
 REARM_BELOW = 0.25
 """Well under any usual threshold, so that a score which wavers does not fire twice."""
 
+Timed = list[tuple[str, float]]
+"""The label and time of each event, or of each release."""
+
 
 @dataclass(frozen=True, slots=True)
 class ScoredStream:
@@ -26,17 +27,21 @@ class ScoredStream:
     spans: Sequence[Span]
     duration_s: float
 
-    def events(self, labels: Sequence[str], settings: TriggerSettings) -> list[tuple[str, float]]:
+    def replay(self, labels: Sequence[str], settings: TriggerSettings) -> tuple[Timed, Timed]:
+        """The events and the releases that a trigger with `settings` gives."""
         trigger = Trigger(settings)
-        # Of a stretch in which nothing scores, only the first step can change the trigger.
-        loud = self.scores[:, 1:].max(1) >= settings.rearm_below
-        events = []
-        for step in np.flatnonzero(loud | np.roll(loud, 1)):
-            time_s = float(self.times_s[step])
+        events: Timed = []
+        releases: Timed = []
+        is_loud = (self.scores[:, 1:].max(1) >= settings.rearm_below).tolist()
+        for step, time_s in enumerate(self.times_s.tolist()):
+            if trigger.is_idle and not is_loud[step]:
+                continue
             index = trigger.update(self.scores[step], time_s)
+            if trigger.released:
+                releases.append((labels[trigger.released.gesture], time_s))
             if index is not None:
                 events.append((labels[index], time_s))
-        return events
+        return events, releases
 
 
 def with_threshold(settings: TriggerSettings, fire_at: float) -> TriggerSettings:
@@ -46,5 +51,6 @@ def with_threshold(settings: TriggerSettings, fire_at: float) -> TriggerSettings
 def event_score(streams: Sequence[ScoredStream], labels: Sequence[str], settings: TriggerSettings) -> EventScore:
     total = EventScore()
     for stream in streams:
-        total.add(stream.events(labels, settings), stream.spans, stream.duration_s)
+        events, releases = stream.replay(labels, settings)
+        total.add(events, stream.spans, stream.duration_s, releases)
     return total

@@ -80,20 +80,22 @@ class Overlay:
         if result.event:
             self._events.appendleft(result.event)
         if self._events:
-            self._draw_events(picture, time_s)
+            self._draw_events(picture, time_s, result.held)
         if self._caption:
             banner(picture, self._caption, height - 14)
         return picture
 
-    def _draw_events(self, picture: Array, time_s: float) -> None:
+    def _draw_events(self, picture: Array, time_s: float, held: Event | None) -> None:
         height, width = picture.shape[:2]
         left = width - _EVENT_LIST_WIDTH
         _shade(picture, left, 0, width, 10 + _LINE_HEIGHT * len(self._events))
         for line, event in enumerate(self._events, 1):
             _write(picture, f"{event.time_s:.1f} s  {event.label[:9]}", left + 8, _LINE_HEIGHT * line)
         newest = self._events[0]
-        if 0 <= time_s - newest.time_s < _BANNER_S:
+        if 0 <= time_s - newest.time_s < _BANNER_S and newest.label not in self._description.held_poses:
             banner(picture, newest.label, height - 62, GREEN, 1.5)
+        elif held:
+            banner(picture, f"{held.label}, held for {time_s - held.start_s:.1f} s", height - 62, BLUE, 1.2)
 
     def _draw_scores(self, picture: Array, result: Result) -> None:
         """A bar for each gesture, with a white mark at the threshold."""

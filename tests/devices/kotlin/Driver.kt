@@ -31,14 +31,16 @@ fun clock(case: JSONObject): List<*> {
     }
 }
 
-fun trigger(case: JSONObject): List<Int> {
+/** At each step: the gesture that fires, the one that is held, and the one that is released. */
+fun trigger(case: JSONObject): List<List<Int>> {
     val rows = case.getJSONArray("scores")
     val settings = TriggerSettings.from(case.getJSONObject("settings"))
     val classes = rows.getJSONArray(0).length()
-    val trigger = Trigger(settings.atSensitivity(case.getDouble("sensitivity")), classes)
+    val muted = case.optJSONArray("muted")?.doubles().orEmpty().map(Double::toInt).toSet()
+    val trigger = Trigger(settings.atSensitivity(case.getDouble("sensitivity")), classes, muted)
     return List(rows.length()) { step ->
         val scores = rows.getJSONArray(step).doubles().map(Double::toFloat).toFloatArray()
-        trigger.update(scores, step / 10.0)
+        listOf(trigger.update(scores, step / 10.0), trigger.held, trigger.released)
     }
 }
 
@@ -94,6 +96,8 @@ fun play(job: JSONObject): JSONObject {
     val folder = File(job.getString("bundle"))
     val backend = if (job.optString("backend") == "executorch") ExecuTorch(folder.parentFile) else Onnx
     val events = JSONArray()
+    val releases = JSONArray()
+    val held = JSONArray()
     val scores = JSONArray()
     Recognizer.load(folder, Options(backend, mirrored = job.getBoolean("mirrored"))).use { recognizer ->
         for ((index, timeS) in timesS.withIndex()) {
@@ -101,10 +105,12 @@ fun play(job: JSONObject): JSONObject {
             val result =
                 if (job.has("width")) pushFrame(recognizer, job, item, timeS) else pushSkeleton(recognizer, item, timeS)
             result.event?.let { events.put(JSONArray(listOf(it.label, it.timeS, it.startS, it.endS))) }
+            result.released?.let { releases.put(JSONArray(listOf(it.label, it.timeS, it.startS, it.endS))) }
+            held.put(result.held?.label ?: "")
             scores.put(JSONArray(result.scores.map(Float::toDouble)))
         }
     }
-    return JSONObject().put("events", events).put("scores", scores)
+    return JSONObject().put("events", events).put("releases", releases).put("held", held).put("scores", scores)
 }
 
 /** One right hand and an upper body, as the MediaPipe adapter would hand them over. */

@@ -51,10 +51,15 @@ struct TriggerCase: Decodable {
     let settings: TriggerSettings
     let sensitivity: Double
     let scores: [[Float]]
+    let muted: Set<Int>?
 
-    func answer() throws -> [Int] {
-        var trigger = Trigger(try settings.at(sensitivity: sensitivity), classes: scores[0].count)
-        return scores.indices.map { trigger.update(scores[$0], timeS: Double($0) / 10) ?? 0 }
+    /// At each step: the gesture that fires, the one that is held, and the one that is released.
+    func answer() throws -> [[Int]] {
+        var trigger = Trigger(try settings.at(sensitivity: sensitivity), classes: scores[0].count, muted: muted ?? [])
+        return scores.indices.map { step in
+            let fired = trigger.update(scores[step], timeS: Double(step) / 10)
+            return [fired ?? 0, trigger.held ?? 0, trigger.released?.gesture ?? 0]
+        }
     }
 }
 
@@ -102,8 +107,13 @@ struct Play: Decodable {
             let item = bytes[index * itemBytes..<(index + 1) * itemBytes]
             return try item.withUnsafeBytes { try push($0, to: recognizer, timeS: timeS) }
         }
-        let events = results.compactMap(\.event).map { [$0.label, $0.timeS, $0.startS, $0.endS] as [Any] }
-        return ["events": events, "scores": results.map { $0.scores.map(Double.init) }]
+        func rows(_ events: [Event]) -> [[Any]] { events.map { [$0.label, $0.timeS, $0.startS, $0.endS] } }
+        return [
+            "events": rows(results.compactMap(\.event)),
+            "releases": rows(results.compactMap(\.released)),
+            "held": results.map { $0.held?.label ?? "" },
+            "scores": results.map { $0.scores.map(Double.init) },
+        ]
     }
 
     private func push(_ item: UnsafeRawBufferPointer, to recognizer: Recognizer, timeS: Double) throws -> FrameResult {

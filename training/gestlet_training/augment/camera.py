@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from gestlet.arrays import Array
-from gestlet.clock import MAX_GAP_S, Timing, picked_frames
+from gestlet.clock import MAX_GAP_S, MIN_RATE, Timing, picked_frames
 from gestlet_training.augment.settings import DEFAULT_AUGMENTATION, Augmentation
 
 # One value is drawn from each of these lists. A value that is listed twice is twice as likely.
@@ -19,6 +19,8 @@ _NOISE_LEVELS = (0, 1, 1, 2, 2, 4)  # standard deviations, in grey levels
 _RATE_ERROR = (0.97, 1.03)  # no camera keeps its nominal rate exactly
 _SPARE_S = 0.3  # filmed past the last tick, so that dropped frames leave no tick empty
 _BUMP_PX = 6  # the standard deviation of a knock
+_HAND_HELD_SHARE = (0.008, 0.04)  # of the picture's longer side
+_SIDEWAYS_BANDS_CHANCE = 0.15  # as from a sensor that is turned
 _ANY_PHASE = (0, 7)  # radians: a little over a full turn
 _LOG_GAIN = (-0.6, 0.25)  # more often darker than brighter, since brightening clips to white
 _NOISE_SAMPLES = 1 << 20  # more than the values of the largest frame, 512×512 in RGB
@@ -38,6 +40,8 @@ def tick_times(
     ticks = timing.frames + timing.hop * (steps - 1)
 
     rate = rng.choice(_FRAME_RATES) * rng.uniform(*_RATE_ERROR)
+    if rng.random() < augmentation.slow_camera_chance:
+        rate = rng.uniform(MIN_RATE, 2 * MIN_RATE)
     frames = int((ticks * timing.interval_s + _SPARE_S) * rate) + 2
     times_s = np.arange(frames) / rate
 
@@ -70,6 +74,27 @@ def shake(rng: Generator, times_s: Array, augmentation: Augmentation = DEFAULT_A
     if rng.random() < augmentation.bump_chance:
         offsets += complex(*rng.normal(0, _BUMP_PX, 2)) * _ramp(rng, times_s)
     return offsets
+
+
+def hand_held(rng: Generator, times_s: Array) -> Array:
+    """Return a strong shake, [T], as x + iy shares of the picture: from a slow swing to a jolt in every frame."""
+    hertz = np.exp(rng.uniform(np.log(0.4), np.log(12)) + rng.normal(0, 0.4, (2, 2, 1)))
+    x, y = np.sin(2 * np.pi * hertz * times_s + rng.uniform(*_ANY_PHASE, (2, 2, 1))).sum(1) * 0.6
+    return np.asarray((x + 1j * y) * rng.uniform(*_HAND_HELD_SHARE))
+
+
+def with_light_bands(rng: Generator, frames: Array, times_s: Array) -> Array:
+    """Return the frames as a rolling shutter sees them under a lamp that flickers with the mains."""
+    sideways = rng.random() < _SIDEWAYS_BANDS_CHANCE
+    lines = frames.shape[2 if sideways else 1]
+    bands = np.exp(rng.uniform(0, 2.6))  # from 1 to 13 in the picture
+    hertz = np.exp(rng.uniform(-1.2, 2.6)) * rng.choice([-1, 1])
+    phases = 2 * np.pi * (bands * np.arange(lines) / lines + hertz * times_s[:, None])
+    gains = (1 + rng.uniform(0.04, 0.35) * (np.sin(phases) - 0.5)).astype(np.float32)
+    gains = gains[:, None, :] if sideways else gains[:, :, None]
+    if frames.ndim == 4:
+        gains = gains[..., None]
+    return np.asarray(np.minimum(frames * gains, 255), np.uint8)
 
 
 def expose(

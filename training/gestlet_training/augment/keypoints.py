@@ -5,6 +5,7 @@ In shapes, T is ticks, N is poses, J is joints and D is axes. A missing point is
 
 import math
 import warnings
+from collections import defaultdict
 from collections.abc import Sequence
 
 import cv2
@@ -17,7 +18,8 @@ from gestlet.inputs import KeypointInput
 from gestlet.keypoints.points import with_presence
 from gestlet.skeletons import BODY, HAND
 from gestlet_training.augment.settings import Augmentation
-from gestlet_training.data.takes import Take
+from gestlet_training.augment.strangers import Strangers
+from gestlet_training.data.takes import Take, gestures_in
 from gestlet_training.fit.targets import Stream
 from gestlet_training.rendering.stances import wander
 
@@ -38,6 +40,8 @@ _MIN_ROTATION_3D = 0.08
 _MAX_ROTATION_3D = 0.55
 _ROTATION_PER_MEASURED = 0.6
 
+_MOST_HOLD_DRIFT = 0.3  # in radii
+_HELD_SAMPLES = 150  # more would slow down the drawing of strangers
 _OUT_OF_VIEW = 0.9  # the value of `Timeline.away` beyond which a leaving skeleton is lost
 
 
@@ -50,6 +54,18 @@ def sample_poses(takes: Sequence[Take], count: int = 3000) -> Array:
         clip = take.open()
         poses.append(clip.data[clip.nearest(take.start_s + shares * take.duration_s)])
     return np.concatenate(poses)
+
+
+def _held_poses(takes: Sequence[Take], like: Array) -> Array:
+    """Return poses [N, J, D] from the middle of holds, of each gesture alike. There may be none."""
+    by_label = defaultdict(list)
+    for take, span in gestures_in(takes):
+        if span.held:
+            clip = take.open()
+            by_label[span.label].append(clip.data[clip.nearest(np.array((span.start_s + span.end_s) / 2))])
+    each = math.ceil(_HELD_SAMPLES / max(len(by_label), 1))
+    poses = [pose for poses in by_label.values() for pose in poses[:: math.ceil(len(poses) / each)]]
+    return np.stack(poses) if poses else like[:0]
 
 
 def radius(poses: Array) -> float:
@@ -70,31 +86,37 @@ class KeypointViews:
     def __init__(self, takes: Sequence[Take], spec: KeypointInput, timing: Timing, augmentation: Augmentation) -> None:
         self._spec = spec
         self._augmentation = augmentation
-        self.background_chance = augmentation.keypoint_background_chance
-        self._poses = sample_poses(takes)
-        self._radius = radius(self._poses)
-        self._rotation_spread = _rotation_spread(self._poses)
+        self.background_chance = min(augmentation.keypoint_background_chance + augmentation.stranger_chance, 1)
+        poses = sample_poses(takes)
+        self._strangers = Strangers(spec.skeleton, poses, _held_poses(takes, poses))
+        self._radius = radius(poses)
+        self._rotation_spread = _rotation_spread(poses)
         parents = spec.skeleton.parents
         self._parents = np.array([joint if parent < 0 else parent for joint, parent in enumerate(parents)])
         self._ancestors = _ancestor_matrix(self._parents)
 
     def background(self, rng: Generator, times_s: Array) -> Stream:
-        """Return a stream with nobody in view, or with someone who appears and keeps a pose."""
+        """Return a stream with strange movement, with nobody in view, or with someone who keeps a pose."""
+        if rng.random() * self.background_chance < self._augmentation.stranger_chance:
+            return Stream(self._augmented(rng, self._strangers.stream(rng, times_s), times_s), times_s, ())
         drift = wander(rng, times_s, period_s=4) * self._radius * rng.uniform(0, 0.3)
-        points = np.repeat(self._any_pose(rng)[None], len(times_s), 0)
+        points = np.repeat(self._strangers.usual_pose(rng)[None], len(times_s), 0)
         points[..., :2] += np.c_[drift.real, drift.imag][:, None]
         never = len(times_s)
         appears_at = rng.choice([never, int(rng.integers(len(times_s)))])
         points[:appears_at] = np.nan
-        return Stream(self._augmented(rng, points), times_s, ())
+        return Stream(self._augmented(rng, points, times_s), times_s, ())
 
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
         """Return ticks [T, J, D + 1] that show the take at the times `source_s`."""
         clip = take.open()
         points = clip.data[clip.nearest(source_s)]
         if away.any():
-            self._move_away(rng, points, away)
-        return self._augmented(rng, points)
+            self._move_away(rng, points, away, holds=take.spans[0].held)
+        if take.label and take.spans[0].held:  # a hand that holds a pose need not hold its place
+            drift = wander(rng, times_s, period_s=3) * self._radius * _MOST_HOLD_DRIFT * rng.random() ** 2
+            points[..., :2] += np.c_[drift.real, drift.imag][:, None].astype(np.float32)
+        return self._augmented(rng, points, times_s)
 
     def difference(self, take: Take, times_s: Array) -> Array:
         """Return how far the joints at each time are from those at the first, on average."""
@@ -103,22 +125,25 @@ class KeypointViews:
         distances = np.linalg.norm(points - points[0], axis=2)
         return np.asarray(np.nan_to_num(distances).mean(1))
 
-    def _any_pose(self, rng: Generator) -> Array:
-        return np.asarray(self._poses[rng.integers(len(self._poses))])
-
-    def _move_away(self, rng: Generator, points: Array, away: Array) -> None:
+    def _move_away(self, rng: Generator, points: Array, away: Array, *, holds: bool) -> None:
         """Blend `points` into another pose or slide them out of view, in place."""
         if rng.random() < self._augmentation.other_pose_chance:
-            offsets = np.nan_to_num(self._any_pose(rng) - points)
-            offsets = offsets - offsets[:, :1]  # the first joint stays where it is
-            points += away[:, None, None].astype(np.float32) * offsets
+            offsets = self._strangers.usual_pose(rng) - points
+            lacking = np.isnan(offsets)
+            for joints in self._spec.skeleton.parts():  # the first joint of each stays where it is
+                offsets[:, joints] -= offsets[:, joints[:1]]
+            points += away[:, None, None].astype(np.float32) * np.nan_to_num(offsets)
+            if holds:  # or the pose would stay
+                points[lacking & (away > 0)[:, None, None]] = np.nan
         else:
             travel = rng.normal(0, self._radius, self._spec.axes)
             points += (away[:, None] * travel)[:, None].astype(np.float32)
             points[away > _OUT_OF_VIEW] = np.nan
 
-    def _augmented(self, rng: Generator, points: Array) -> Array:
+    def _augmented(self, rng: Generator, points: Array, times_s: Array) -> Array:
         """Turn points [T, J, D] into ticks [T, J, D + 1]."""
+        if rng.random() < self._augmentation.idle_second_hand_chance:
+            self._strangers.add_idle_hand(rng, points, times_s)
         points = self._with_other_bones(rng, points)
         points = points @ self._viewpoint(rng)
         offsets = rng.normal(0, _JOINT_OFFSET_SPREAD * self._radius, points.shape[1:])
@@ -128,7 +153,8 @@ class KeypointViews:
             points += jitter * np.float32(rng.uniform(0, _MAX_JITTER) * self._radius)
         self._lose_points(rng, points)
         self._swap_hands(rng, points)
-        return with_presence(points)
+        # Ticks that one frame of a slow camera fills are the same.
+        return with_presence(points[np.searchsorted(times_s, times_s)])
 
     def _with_other_bones(self, rng: Generator, points: Array) -> Array:
         """Lengthen or shorten each bone. All joints that hang from it move along."""

@@ -3,6 +3,7 @@
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -15,7 +16,14 @@ from gestlet.inputs import Input, KeypointInput, VideoInput
 from gestlet_training.augment.camera import tick_times
 from gestlet_training.augment.keypoints import KeypointViews
 from gestlet_training.augment.settings import DEFAULT_AUGMENTATION, Augmentation
-from gestlet_training.augment.timelines import Timeline, excerpt_timeline, fidget_timeline, gesture_timeline
+from gestlet_training.augment.timelines import (
+    Timeline,
+    excerpt_timeline,
+    fidget_timeline,
+    gesture_timeline,
+    hold_timeline,
+    run_timeline,
+)
 from gestlet_training.augment.video import VideoViews
 from gestlet_training.data.takes import Take
 from gestlet_training.fit.targets import Stream
@@ -90,16 +98,48 @@ class Sampler:
         streams = []
         for _ in range(count):
             if rng.random() < self._views.background_chance:
-                times_s = tick_times(rng, self._views.background_s, self._timing, self._augmentation)
-                streams.append(self._views.background(rng, times_s))
+                streams.append(self.background(rng))
+                continue
+            run = self._run(rng, camera_seed) if rng.random() < self._augmentation.run_chance else None
+            if run:
+                streams.append(run)
                 continue
             take, timeline = self._timeline(rng, group)
             group = take.item.group
             times_s = tick_times(rng, timeline.duration_s, self._timing, self._augmentation)
             source_s, away = timeline.at(times_s)
             ticks = self._views.ticks(np.random.default_rng(camera_seed), take, source_s, away, times_s)
-            streams.append(Stream(ticks, times_s, timeline.spans, soft_labels=take.soft_labels))
+            stream = Stream(ticks, times_s, timeline.spans, soft_labels=take.soft_labels)
+            streams.append(replace(stream, later_returns=timeline.later_returns))
         return streams
+
+    def background(self, rng: Generator) -> Stream:
+        """Return generated movement that holds no gesture."""
+        times_s = tick_times(rng, self._views.background_s, self._timing, self._augmentation)
+        return self._views.background(rng, times_s)
+
+    def _run(self, rng: Generator, camera_seed: int) -> Stream | None:
+        """Return two movements by one person in a row, or None if the examples drawn are not such."""
+        first = self._example(rng, None)
+        examples = [first, self._example(rng, first[0].item.group)]
+        if any(not take.item.is_gesture_clip or span.held for take, span in examples):
+            return None
+        timelines = [
+            run_timeline(rng, span, self._timing, self._augmentation, first=index == 0)
+            for index, (_, span) in enumerate(examples)
+        ]
+        change_s = timelines[0].duration_s
+        times_s = tick_times(rng, change_s + timelines[1].duration_s, self._timing, self._augmentation)
+        parts = [times_s[times_s < change_s], times_s[times_s >= change_s] - change_s]
+        if not len(parts[1]):
+            return None
+        ticks = [
+            self._views.ticks(np.random.default_rng(camera_seed), take, *timeline.at(part_s), part_s)
+            for (take, _), timeline, part_s in zip(examples, timelines, parts, strict=True)
+        ]
+        (earlier,), (later,) = (timeline.spans for timeline in timelines)
+        later = replace(later, start_s=later.start_s + change_s, end_s=later.end_s + change_s)
+        return Stream(np.concatenate(ticks), times_s, [earlier, later])
 
     def _example(self, rng: Generator, group: str | None) -> Example:
         """Pick a class, then one of its examples: from `group`, if that has any."""
@@ -115,6 +155,8 @@ class Sampler:
         if take in self._long_takes:
             around = None if take.label == NONE else span
             return take, excerpt_timeline(rng, take, around, self._timing)
+        if span.held:
+            return take, hold_timeline(rng, span, take.duration_s, self._augmentation)
         if rng.random() < self._augmentation.fidget_chance:
             return take, fidget_timeline(rng, span)
         ends_at_start = self._ends_at_start(take, span)

@@ -15,12 +15,20 @@ class Augmentation:
 
     # What a stream shows.
 
-    video_background_chance: float = 0.2
-    """A video stream is a rendered scene without a gesture. Few users film what must not fire."""
+    video_background_chance: float = 0.28
+    """A video stream is a generated scene without a gesture. Few users film what must not fire."""
+    wobble_chance: float = 0.4
+    """That scene is one of the user's own, turned and bent out of shape. Otherwise it is rendered."""
     idle_hand_chance: float = 0.12
-    """That scene shows an idle hand instead of bystanders, so that a hand alone fires nothing."""
+    """A rendered scene shows an idle hand instead of bystanders, so that a hand alone fires nothing."""
+    other_shape_chance: float = 0.3
+    """Or it shows a hand that draws a shape which is none of the user's gestures."""
     keypoint_background_chance: float = 0.03
     """A keypoint stream shows nobody, or someone who keeps one pose. Neither may fire."""
+    stranger_chance: float = 0.2
+    """Otherwise it may show made-up hands or poses that are none of the user's, which must not fire."""
+    run_chance: float = 0.06
+    """Two movements follow each other at once, as signs do. Both must fire."""
     excerpt_chance: float = 0.4
     """A stream is cut from anywhere in a recording or a long `none` clip, to show what happens
     between gestures. It is multiplied by the share of the data's duration that those files have."""
@@ -57,10 +65,27 @@ class Augmentation:
     long_rest_chance: float = 0.08
     """A hand that stays rests for up to three seconds, so that a held end fires only once."""
 
+    # How a pose is held.
+
+    hold_entry_chance: float = 0.6
+    """The stream shows the pose being formed. Otherwise it is there from the start."""
+    hold_exit_chance: float = 0.5
+    """The stream shows it end, so that the score falls at once."""
+    transplant_chance: float = 0.35
+    """In video, the hands are cut out and shown before a rendered person, so that only they tell the pose."""
+    frozen_hold_chance: float = 0.25
+    """The pose is held as still as in a photo. Otherwise it sways as in its clip."""
+
     # What the camera does.
 
     dropped_frame_chance: float = 0.1
     """A frame is dropped, as on a busy device. One camera in three drops frames."""
+    slow_camera_chance: float = 0.08
+    """The camera gives only 4 to 8 frames a second, as in dim light or on a busy device."""
+    hand_held_chance: float = 0.06
+    """The whole picture shakes by up to a twenty-fifth of its width, as when a phone is held."""
+    light_bands_chance: float = 0.06
+    """Dark bands roll through the picture, as under mains light."""
     other_aspect_chance: float = 0.25
     """The picture gets a random aspect ratio, so that landscape clips also teach portrait."""
     bump_chance: float = 0.08
@@ -71,6 +96,15 @@ class Augmentation:
     """The brightness swings, as under some lamps or with automatic exposure."""
     blur_chance: float = 0.3
     """The picture is slightly blurred, as by a cheap lens."""
+
+    # What else is in the room. A stream gets one at most of these, the shaking and the bands.
+
+    distant_chance: float = 0.06
+    """The scene is shrunk into a larger room, as if the person stood up to twice as far away."""
+    fan_chance: float = 0.08
+    """Something near an edge moves in one place: a fan, a curtain or a plant."""
+    screen_chance: float = 0.04
+    """A small screen shows somebody who gestures, which must neither fire nor distract."""
 
     # What happens to keypoints.
 
@@ -91,6 +125,8 @@ class Augmentation:
     """With Gestlet's tracker, a body has no legs, as when someone sits close to a webcam."""
     keypoint_no_legs_chance: float = 0.04
     """The same with keypoints that the app supplies."""
+    idle_second_hand_chance: float = 0.2
+    """Beside a gesture of one hand, the other hand is in view and does nothing."""
     swapped_hands_chance: float = 0.15
     """The left and right hand change places, as when the tracker misjudges the side."""
 

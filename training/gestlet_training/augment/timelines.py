@@ -5,7 +5,7 @@ life, but every tick of a stream costs training time.
 """
 
 import itertools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -25,6 +25,11 @@ _ENTRY_OR_EXIT_S = (0.3, 0.7)
 _QUICK_S = 1  # a shorter gesture counts as quick, and is repeated more
 _MAX_RETURN_S = 2.5  # the way back is direct, however long the gesture was
 _JUMP_S = 1e-3  # far under a tick, so that nothing of the way is seen
+
+_HOLD_S = (0.35, 1)
+_HOLD_CHANGE_S = (0.05, 0.5)  # to bring a pose into view, or out of it
+_OWN_WAY_S = 0.6  # a clip that has this long before or after its hold shows how the pose comes or goes
+_LONG_AGO_S = -0.3  # the start of a hold that was there before its stream
 
 _FIDGET_S = 2
 _MAX_FIDGET_SHARE = 0.12  # of the gesture: less than the smallest false start
@@ -50,6 +55,8 @@ class Timeline:
     """The time in the stream."""
     spans: list[Span] = field(default_factory=list)
     """The gestures, in the stream's time."""
+    later_returns: list[Span] = field(default_factory=list)
+    """As in `Stream`."""
 
     @property
     def duration_s(self) -> float:
@@ -125,6 +132,9 @@ class _Performer:
             timeline.play_to(timeline.source_s[0], self._rng.uniform(*_ENTRY_OR_EXIT_S))
         timeline.play_to(self._start_s, self._lead_s)
 
+    def start_at_once(self) -> None:
+        self.timeline.source_s[0] = self._start_s
+
     def give_up(self) -> None:
         """Begin the gesture, then stop or go back."""
         share = self._rng.uniform(*_FALSE_START_SHARE)
@@ -149,7 +159,7 @@ class _Performer:
 
     def return_and_repeat(self, *, ends_at_start: bool) -> None:
         """Go back to the start, and perhaps perform and go back again."""
-        most_repeats = 2 if self.is_quick else 1
+        most_repeats = 3 if self.is_quick else 1
         repeats = int(self._rng.integers(most_repeats + 1))
         self._return(ends_at_start=ends_at_start)
         for _ in range(repeats):
@@ -167,7 +177,10 @@ class _Performer:
             self.timeline.play_to(self._start_s, _JUMP_S)
         else:  # a swipe's return is the swipe played backwards
             return_s = self._duration_s * rng.uniform(0.4, 1.6)
+            began_s = self.timeline.duration_s
             self.timeline.play_to(self._start_s, min(return_s, _MAX_RETURN_S))
+            if len(self.timeline.spans) > 1:
+                self.timeline.later_returns.append(Span(self._label, began_s, self.timeline.duration_s))
         self.timeline.wait(rng.uniform(0, 0.25))
 
     def leave(self) -> None:
@@ -180,6 +193,66 @@ class _Performer:
         is_short = self._rng.random() < 1 - self._augmentation.long_rest_chance
         rest_s = self._rng.uniform(0.5, 0.9) if is_short else self._rng.uniform(1, 3)
         self.timeline.play_to(self._end_s + rest_s * self._speed, rest_s)
+
+
+def hold_timeline(rng: Generator, span: Span, take_s: float, augmentation: Augmentation) -> Timeline:
+    """Return a pose that forms, is held and ends. Its clip lasts `take_s`, and may show only the holding."""
+    timeline = Timeline([rng.uniform(span.start_s, span.end_s)])
+    began_s = _LONG_AGO_S
+    if rng.random() < augmentation.hold_entry_chance:
+        _form(rng, timeline, span)
+        began_s = timeline.duration_s
+    until_s = timeline.duration_s + rng.uniform(*_HOLD_S) * (4 if rng.random() < augmentation.long_rest_chance else 1)
+    is_frozen = rng.random() < augmentation.frozen_hold_chance
+    while timeline.duration_s < until_s:
+        target_s = timeline.source_s[-1] if is_frozen else rng.uniform(span.start_s, span.end_s)
+        natural_s = abs(target_s - timeline.source_s[-1])
+        timeline.play_to(target_s, max(natural_s * rng.uniform(0.6, 1.5), 0.1))
+    ended_s = np.inf
+    if rng.random() < augmentation.hold_exit_chance:
+        ended_s = _drop(rng, timeline, span, take_s)
+    timeline.spans.append(Span(span.label, began_s, ended_s, held=True))
+    return timeline
+
+
+def _form(rng: Generator, timeline: Timeline, span: Span) -> None:
+    """Play the clip's own way into the pose, if it has one. Otherwise bring the hand into view."""
+    rest_s = rng.uniform(0.1, 0.8)
+    if span.start_s > _OWN_WAY_S and rng.integers(3):
+        lead_s = min(span.start_s, 1 + rest_s)
+        timeline.source_s[0] = span.start_s - lead_s
+        timeline.play_to(span.start_s, lead_s * rng.uniform(0.6, 1.4))
+    else:
+        timeline.away[0] = 1
+        timeline.wait(rest_s)
+        timeline.play_to(timeline.source_s[0], rng.uniform(*_HOLD_CHANGE_S))
+
+
+def _drop(rng: Generator, timeline: Timeline, span: Span, take_s: float) -> float:
+    """The reverse of `_form`. Returns when the pose ended."""
+    rest_s = rng.uniform(0.3, 0.8)
+    if take_s - span.end_s > _OWN_WAY_S and rng.integers(3):
+        timeline.play_to(span.end_s, _JUMP_S)
+        ended_s = timeline.duration_s
+        tail_s = min(take_s - span.end_s, 0.7 + rest_s)
+        timeline.play_to(span.end_s + tail_s, tail_s * rng.uniform(0.6, 1.4))
+        return ended_s
+    ended_s = timeline.duration_s
+    timeline.play_to(timeline.source_s[-1], rng.uniform(*_HOLD_CHANGE_S), away=1)
+    timeline.wait(rest_s)
+    return ended_s
+
+
+def run_timeline(rng: Generator, span: Span, timing: Timing, augmentation: Augmentation, *, first: bool) -> Timeline:
+    """Return one of two gestures in a run, with hardly a pause between them."""
+    performer = _Performer(rng, span, timing, augmentation)
+    if first:
+        performer.lead_in()
+    else:
+        performer.start_at_once()
+    performer.perform()
+    performer.timeline.wait(rng.uniform(0, 0.15) if first else 0.7)
+    return performer.timeline
 
 
 def fidget_timeline(rng: Generator, span: Span) -> Timeline:
@@ -207,7 +280,7 @@ def excerpt_timeline(rng: Generator, take: Take, around: Span | None, timing: Ti
     timeline = _unevenly_played(rng, start_s, end_s + _OVERRUN_S)
     for span in gestures:
         ends_s = np.interp([span.start_s, span.end_s], timeline.source_s, timeline.times_s)
-        timeline.spans.append(Span(span.label, *ends_s.tolist()))
+        timeline.spans.append(replace(span, start_s=float(ends_s[0]), end_s=float(ends_s[1])))
     timeline.cut_at(end_s)
     if take.label == NONE:
         timeline.spans = [Span(NONE, 0, timeline.duration_s)]

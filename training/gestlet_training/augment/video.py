@@ -13,14 +13,18 @@ from gestlet.inputs import VideoInput
 from gestlet.resize import fitted
 from gestlet.sources.flow import STILL, levels_per_pixel, with_flow
 from gestlet_training.augment import camera
+from gestlet_training.augment.lowering import held_pictures, median_picture, slid_away
 from gestlet_training.augment.settings import Augmentation
+from gestlet_training.augment.wobble import wobbled
 from gestlet_training.data.takes import Take
 from gestlet_training.fit.targets import Stream
 from gestlet_training.models.default.hyperframe_sequence import SIZE
-from gestlet_training.rendering.scenes import film
-from gestlet_training.rendering.scripts import idle_script
+from gestlet_training.rendering.clutter import idle_hand
+from gestlet_training.rendering.disturbances import disturb
+from gestlet_training.rendering.paths import KINDS
+from gestlet_training.rendering.scripts import Script, plain_script
 from gestlet_training.rendering.stances import wander
-from gestlet_training.rendering.streams import any_picture, padded
+from gestlet_training.rendering.streams import any_picture, filmed_ticks, padded, shoot
 
 # Wider ranges suit more camera positions, but push more of a gesture out of the picture.
 _LOG_ZOOM = (-0.3, 0.2)
@@ -30,9 +34,9 @@ _LOG_STRETCH_SPREAD = 0.07
 _FIT_POWER = 0.8  # 1 would fit the whole take into another aspect ratio; less crops it a little
 _DRIFTS_PX = (0, 0, 1, 3)  # one is drawn: half of all cameras stand still
 
-# Differences in grey levels. Lower values take noise for movement; higher ones miss a dim hand.
-_CHANGED_PIXEL = 20
-_FOREGROUND = 12
+_WOBBLE_SHARE = 0.08  # of a gesture is played back and forth in a take that is bent out of shape
+_HANDLESS_SHARE = 0.65  # of such takes of a held pose stay upright, and lose their hands instead
+_CHANGED_PIXEL = 20  # grey levels; a lower value takes noise for movement, and a higher one misses a dim hand
 
 
 class VideoViews:
@@ -44,23 +48,23 @@ class VideoViews:
     background_s = 3.0
 
     def __init__(self, takes: Sequence[Take], spec: VideoInput, timing: Timing, augmentation: Augmentation) -> None:
+        self._takes = takes
+        self._other_shapes = _other_shapes(takes)
         self._spec = spec
         self._interval_s = timing.interval_s
+        self._typical_s = timing.typical_s
         self._augmentation = augmentation
         self.background_chance = augmentation.video_background_chance
 
     def background(self, rng: Generator, times_s: Array) -> Stream:
-        """Render people who pass by or sit there, an empty room, or a hand that does nothing."""
-        script = None
-        if rng.random() < self._augmentation.idle_hand_chance:
-            script = idle_script(rng)
-        width, height = self._any_picture(rng)
-        # A slow camera fills several ticks with one frame.
-        frame_times_s, frame_of_tick = np.unique(times_s, return_inverse=True)
-        frames = film(rng, script, frame_times_s, width, height, augmentation=self._augmentation).frames
-        if self._spec.colour:
-            frames = frames[..., None].repeat(3, 3)
-        ticks = padded(frames, self._spec.size)[frame_of_tick]
+        """Return people who talk or pass by, an idle hand, stirring shapes, or a take bent out of shape."""
+        if rng.random() < self._augmentation.wobble_chance:
+            ticks = self._wobbled_take(rng, times_s)
+        else:
+            shot = shoot(rng, self._meaningless_script(rng, times_s), times_s, self._augmentation, self._spec.size)
+            ticks, _ = filmed_ticks(rng, shot, self._augmentation)
+            if self._spec.colour:
+                ticks = ticks[..., None].repeat(3, 3)
         if self._spec.flow:
             ticks = with_flow(ticks)
         return Stream(ticks, times_s, ())
@@ -72,17 +76,22 @@ class VideoViews:
         keeps_aspect = rng.random() < 1 - self._augmentation.other_aspect_chance
         size = take.picture if keeps_aspect else self._any_picture(rng)
         warp = _random_warp(rng, take.picture, size)
-        # Seeded before any draw that depends on the stream's length, so that a pair shares its light.
-        exposure_rng = np.random.default_rng(rng.integers(1 << 62))
+        # Seeded before any draw that depends on the stream's length, so that a pair shares its room and light.
+        room_rng, exposure_rng = rng.spawn(2)
         shifts = self._camera_shifts(rng, times_s)
 
         indices = clip.nearest(source_s)
         pictures = [clip.data[index] for index in indices]
-        if away.any():
-            pictures = _slid_away(rng, clip, pictures, away)
+        if take.label and take.spans[0].held:
+            pictures = held_pictures(rng, take, pictures, away, self._augmentation.transplant_chance)
+        elif away.any():
+            pictures = slid_away(rng, pictures, [median_picture(clip)] * len(pictures), away)
         frames = _warped(pictures, warp, shifts, size)
+        if not self._spec.flow:  # the cached flow would know nothing of them
+            frames = disturb(room_rng, frames, times_s, self._augmentation).frames
         frames = camera.expose(exposure_rng, frames, times_s, self._augmentation)
-        ticks = padded(frames, self._spec.size)
+        # Ticks that one frame of a slow camera fills are the same to the last grain of noise.
+        ticks = padded(frames, self._spec.size)[np.searchsorted(times_s, times_s)]
 
         if not self._spec.flow:
             return ticks
@@ -98,6 +107,28 @@ class VideoViews:
         frames = clip.data[clip.nearest(times_s), ::4, ::4].astype(np.int16)
         changed = np.abs(frames - frames[0]) > _CHANGED_PIXEL
         return np.asarray(changed.reshape(len(frames), -1).mean(1))
+
+    def _meaningless_script(self, rng: Generator, times_s: Array) -> Script | None:
+        draw = rng.random()
+        if draw < self._augmentation.idle_hand_chance:
+            return idle_hand(rng)
+        if self._other_shapes and draw > 1 - self._augmentation.other_shape_chance:
+            duration_s = times_s[-1] * rng.uniform(0.15, 0.6)
+            return plain_script(rng, [str(rng.choice(self._other_shapes))], duration_s, rest_s=rng.uniform(0.2, 0.6))
+        return None
+
+    def _wobbled_take(self, rng: Generator, times_s: Array) -> Array:
+        take = self._takes[int(rng.integers(len(self._takes)))]
+        assert take.picture
+        clip = self._unpadded(take.open(), take.picture)
+        around_s = take.start_s + rng.uniform(0, take.duration_s)
+        source_s = around_s + wander(rng, times_s, period_s=2).real * rng.uniform(0, _WOBBLE_SHARE) * self._typical_s
+        pictures = [clip.data[index] for index in clip.nearest(source_s)]
+        upright = bool(take.hand_outlines) and rng.random() < _HANDLESS_SHARE
+        if upright:
+            pictures = held_pictures(rng, take, pictures, np.ones(len(pictures)), transplant_chance=0)
+        frames = wobbled(rng, pictures, times_s, self._any_picture(rng), upright=upright)
+        return padded(camera.expose(rng, frames, times_s, self._augmentation), self._spec.size)
 
     def _any_picture(self, rng: Generator) -> tuple[int, int]:
         width, height = any_picture(rng)
@@ -132,6 +163,13 @@ class VideoViews:
         return levels.clip(0, 255).astype(np.uint8)
 
 
+def _other_shapes(takes: Sequence[Take]) -> list[str]:
+    """The rendered shapes that are like none of the user's gestures, if that is known."""
+    known = [take.like_shapes for take in takes if take.like_shapes is not None]
+    like = set().union(*known)
+    return [kind[0] for kind in KINDS if known and like.isdisjoint(kind)]
+
+
 def _random_warp(rng: Generator, source: tuple[int, int], target: tuple[int, int]) -> Array:
     """Return an affine matrix [2, 3] between pictures of two sizes, each (width, height)."""
     width, height = source
@@ -154,25 +192,3 @@ def _warped(pictures: list[Array], warp: Array, shifts: Array, size: tuple[int, 
         matrix = warp + np.array([[0, 0, shift.real], [0, 0, shift.imag]])
         cv2.warpAffine(picture, matrix, size, dst=frame, borderMode=cv2.BORDER_REPLICATE)
     return frames
-
-
-def _slid_away(rng: Generator, clip: Clip, pictures: list[Array], away: Array) -> list[Array]:
-    """Slide the foreground down out of each picture, by its share `away`: a hand that comes or goes.
-
-    The foreground is whatever differs from the clip's median picture.
-    """
-    samples = clip.data[clip.nearest(np.linspace(0, clip.duration_s, 7))]
-    background = np.sort(samples, 0)[len(samples) // 2]
-    height, width = background.shape[:2]
-    travel = np.array([rng.uniform(-0.5, 0.5) * width, height])
-
-    slid = []
-    for picture, share in zip(pictures, away, strict=True):
-        if share:
-            is_foreground = cv2.blur(cv2.absdiff(picture, background), (5, 5)) > _FOREGROUND
-            foreground = np.where(is_foreground, picture, 0)
-            matrix = np.c_[np.eye(2), (travel * share).round()]
-            moved = cv2.warpAffine(foreground, matrix, (width, height), flags=cv2.INTER_NEAREST)
-            picture = np.where(moved > 0, moved, background)
-        slid.append(picture)
-    return slid

@@ -25,6 +25,10 @@ class Take:
     """For video, the size of the picture inside its padded square."""
     start_s: float = 0
     """With `duration_s`, the stretch of a recording that may be used, if it is split."""
+    hand_outlines: tuple[Array, ...] = ()
+    """In a video of a held pose, the corners [K, 2] around each hand, in pixels of the picture."""
+    like_shapes: frozenset[str] | None = None
+    """The rendered shapes that its movements are known to be like. None if nobody has looked."""
     open_flow: Callable[[], Clip] | None = None
     soft_labels: Mapping[str, Array] | None = None
     """A teacher's probabilities for the gestures of each label."""

@@ -26,7 +26,7 @@ class Objective(nn.Module):
         with new_tensors_on(device):
             # Only the encoder: what follows it is too small to gain.
             with torch.autocast(device.type, torch.bfloat16, enabled=self._uses_bfloat16(device)):
-                codes = self.network.encode(batch.inputs)
+                codes = self.network.encode_streams(batch.inputs, batch.lengths)
             reading = self.network.read(codes.float(), batch.lengths, _focus(batch))
             return stream_loss(reading, batch, each_step=self._each_step)
 

@@ -37,9 +37,11 @@ def player(network: Network, description: Description) -> Play:
 def _encode(network: Network, inputs: Array, frames_per_step: int, device: torch.device) -> Tensor:
     count = max(_FRAMES_AT_ONCE // frames_per_step, 1)
     codes = []
+    past = None
     for first in range(0, len(inputs), count):
         piece = torch.from_numpy(inputs[first : first + count].copy())
-        codes.append(network.encode(piece.to(device)))
+        piece_codes, past = network.encode_next(piece.to(device), past)
+        codes.append(piece_codes)
     return torch.cat(codes)
 
 

@@ -14,6 +14,7 @@ from gestlet.clips import CLIP_TAIL_S
 from gestlet.clock import Timing
 from gestlet.data.spans import NONE, Span
 from gestlet.stepper import step_inputs, step_times
+from gestlet_training.models.default.causal import MASKED
 from gestlet_training.models.network import Reading, split_outputs
 
 _NO_CLIP = -1  # in place of a class, at a step that belongs to no gesture
@@ -29,6 +30,10 @@ _LINGER_SHARE = 0.2  # of the gesture's duration, added to the above
 _MAX_LINGER_S = 0.35
 _MIN_LINGER_STEPS = 1.25  # so that at least one step falls into it
 _LEAD_S = 0.1  # this long before a gesture starts, the one before it must be silent
+
+# A hold's start and end are vague by this much, and a model may take a moment to see that it is still.
+_HOLD_VAGUE_S = 0.12
+_HOLD_SETTLES_S = 0.1
 
 # The terms of the loss beside classifying, which has weight 1. Users depend most on firing, and
 # timing only places an event's start and end.
@@ -52,6 +57,12 @@ class Stream:
     """For rendered streams, facts about the hand at each step."""
     soft_labels: Mapping[str, Array] | None = None
     """A teacher's probabilities for the gestures of each label."""
+    later_returns: Sequence[Span] = ()
+    """The hand's ways back in a rhythm, from the second on, each with the label of the gesture that it undoes.
+
+    Deep in a rhythm, a model cannot remember which way came first. So it may take these for any
+    other gesture, and the trigger, which does remember, swallows them.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +76,8 @@ class Batch:
     """The class that should score."""
     optional: Tensor
     """True where `none` is as good an answer."""
+    undone: Tensor
+    """In one of a stream's `later_returns`, the only class that must not score; elsewhere 0."""
     clip: Tensor
     """The class of the gesture that is under way or has just ended, or -1."""
     ago: Tensor
@@ -74,7 +87,7 @@ class Batch:
     """With a teacher, its probabilities in place of `clip`; zeros where it gave none."""
 
     def to(self, device: torch.device) -> "Batch":
-        names = ("inputs", "fire", "optional", "clip", "ago", "soft_labels")
+        names = ("inputs", "fire", "optional", "undone", "clip", "ago", "soft_labels")
         return replace(self, **{name: getattr(self, name).to(device) for name in names})
 
 
@@ -83,6 +96,7 @@ class _Targets(NamedTuple):
 
     fire: Array
     optional: Array
+    undone: Array
     clip: Array
     ago: Array
 
@@ -100,6 +114,7 @@ def collate(streams: Sequence[Stream], labels: Sequence[str], timing: Timing) ->
         lengths=lengths,
         fire=_joined([target.fire for target in targets]),
         optional=_joined([target.optional for target in targets]),
+        undone=_joined([target.undone for target in targets]),
         clip=clip,
         ago=_joined([target.ago for target in targets]),
         hand=_joined([stream.hand for stream in streams if stream.hand is not None]),
@@ -122,33 +137,52 @@ def _soft_labels(streams: Sequence[Stream], labels: Sequence[str], clip: Tensor,
 
 
 def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> _Targets:
-    """Silence through most of a gesture, its class around its end, and silence again soon after."""
+    """Silence through most of a movement, its class around its end, and silence again soon after.
+
+    A held pose has its class for as long as it is held.
+    """
     now_s = step_times(stream.times_s, timing)
     fire = np.zeros(len(now_s), np.int64)
     optional = np.zeros(len(now_s), bool)
     clip = np.full(len(now_s), _NO_CLIP)
     ago = np.zeros((len(now_s), 2), np.float32)
+    busy_until_s = -np.inf  # in a run of gestures, each keeps a step in which to fire
     for span in stream.spans:
         label = labels.index(span.label)
         since_start_s = now_s - span.start_s
         since_end_s = now_s - span.end_s
-        share_done = since_start_s / max(span.duration_s, 1e-3)
 
-        begun = now_s > span.start_s - _LEAD_S
+        begun = now_s > max(span.start_s - _LEAD_S, busy_until_s)
         fire[begun] = 0
         optional[begun] = False
-        clip[begun] = _NO_CLIP
-        clip[(share_done > 0) & (since_end_s < CLIP_TAIL_S)] = label
+        clip[since_start_s > -_LEAD_S] = _NO_CLIP
+        clip[(since_start_s >= 0) & (since_end_s < (0 if span.held else CLIP_TAIL_S))] = label
         if span.label == NONE:
             continue
 
-        linger_s = _linger_s(span, timing)
-        may_fire = (share_done > _MAY_FIRE_FROM) & (since_end_s < 2 * linger_s)
-        must_fire = (share_done >= _MUST_FIRE_FROM) & (since_end_s <= linger_s)
+        if span.held:
+            may_fire = (since_start_s > -_HOLD_VAGUE_S) & (since_end_s < _HOLD_VAGUE_S / 2)
+            if stream.ticks.dtype != np.uint8:  # the trigger bridges a lost hand, and must learn of it at once
+                may_fire &= step_times(stream.ticks[..., -1].max(1) > 0, timing)
+            must_fire = (since_start_s >= _HOLD_SETTLES_S) & (since_end_s <= 0)
+            since_end_s = np.zeros_like(since_end_s)
+        else:
+            share_done = since_start_s / max(span.duration_s, 1e-3)
+            linger_s = _linger_s(span, timing)
+            may_fire = (share_done > _MAY_FIRE_FROM) & (since_end_s < 2 * linger_s)
+            must_fire = (share_done >= _MUST_FIRE_FROM) & (since_end_s <= linger_s)
+            busy_until_s = span.end_s + _MIN_LINGER_STEPS * timing.step_s
+        may_fire &= fire == 0
         fire[may_fire] = label
         optional[may_fire] = ~must_fire[may_fire]
         ago[may_fire] = np.column_stack([since_start_s, since_end_s])[may_fire] / timing.step_s
-    return _Targets(fire, optional, clip, ago)
+    undone = np.zeros(len(now_s), np.int64)
+    for span in stream.later_returns:
+        ending = (now_s > span.start_s + _MAY_FIRE_FROM * span.duration_s) & (
+            now_s < span.end_s + 2 * _linger_s(span, timing)
+        )
+        undone[ending & (fire == 0)] = labels.index(span.label)
+    return _Targets(fire, optional, undone, clip, ago)
 
 
 def _linger_s(span: Span, timing: Timing) -> float:
@@ -161,7 +195,7 @@ def stream_loss(reading: Reading, batch: Batch, *, each_step: bool = False) -> T
     rows = reading.rows
     stream_logits, clip_logits, ago_roots = split_outputs(reading.outputs)
     fire = batch.fire[rows]
-    firing = _firing_loss(stream_logits, fire, batch.optional[rows])
+    firing = _firing_loss(stream_logits, fire, batch.optional[rows], batch.undone[rows])
 
     # In signed square roots, so that an error about the distant past counts for less.
     fires = fire > 0
@@ -172,11 +206,13 @@ def stream_loss(reading: Reading, batch: Batch, *, each_step: bool = False) -> T
     return _FIRING_WEIGHT * firing + classifying + _TIMING_WEIGHT * timing / fires.sum().clamp_min(1)
 
 
-def _firing_loss(logits: Tensor, fire: Tensor, optional: Tensor) -> Tensor:
+def _firing_loss(logits: Tensor, fire: Tensor, optional: Tensor, undone: Tensor) -> Tensor:
     """Cross-entropy, in which an optional step may share its score between its class and `none`."""
     log_scores = logits.log_softmax(dim=1)
     log_right = log_scores.gather(1, fire[:, None])[:, 0]
     log_right = torch.where(optional, torch.logaddexp(log_right, log_scores[:, 0]), log_right)
+    log_others = log_scores.scatter(1, undone[:, None], MASKED).logsumexp(dim=1)
+    log_right = torch.where(undone > 0, log_others, log_right)
     smoothed = log_right + _FIRING_SMOOTHING * log_scores.mean(dim=1)
     weights = torch.where((fire > 0) & ~optional, _MUST_FIRE_WEIGHT, 1.0)
     return -(weights * smoothed).sum() / weights.sum()

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from gestlet_training.models.blueprint import Blueprint
-from gestlet_training.models.default.hyperframe_sequence import hyperframe_sequence
+from gestlet_training.models.default.hyperframe_sequence import HyperframeSequence
 from gestlet_training.models.default.pose_features import PoseEncoder, PoseMotion
 from gestlet_training.models.network import CausalNetwork, Network
 from gestlet_training.models.reference.pose_transformer import WindowNetwork
@@ -14,11 +14,12 @@ _POSE_DROPOUT = 0.15
 
 
 def build_hyperframe_sequence(blueprint: Blueprint) -> Network:
-    return hyperframe_sequence(
+    return HyperframeSequence(
         classes=blueprint.classes,
         window=blueprint.timing.window,
         imagenet=blueprint.imagenet,
         shapes=bool(blueprint.design.shapes),
+        remembers=blueprint.design.remembers,
     )
 
 

@@ -28,6 +28,8 @@ class Design:
 
     shapes: bool | None = None
     """Whether the default video model also reads hand shapes. None: if the gestures move alike."""
+    remembers: bool = True
+    """Whether its encoder keeps traces of earlier steps. The shipped weights need that."""
     backbone: str = MOBILENET
     """A timm model, or inception-v1."""
     size: int = 160

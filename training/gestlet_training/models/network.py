@@ -1,7 +1,7 @@
 """What every model offers to training and to export.
 
-A model works in two stages. `encode` turns each step's input into a *code*, without regard to other
-steps. The codes are then read over time: whole streams by `read` in training, and one step at a
+A model works in two stages. `encode` turns each step's input into a *code*, in most models without
+regard to other steps. The codes are then read over time: whole streams by `read` in training, and one step at a
 time by `step` in a bundle.
 """
 
@@ -79,10 +79,16 @@ class Network(nn.Module, ABC):
 
     state_shapes: list[tuple[int, int]]
     """Of the tensors that `step` keeps from one step to the next."""
+    encoder_shape: tuple[int, int] | None = None
+    """Of the tensor that `encode_next` keeps, if any."""
+
+    @property
+    def all_state_shapes(self) -> list[tuple[int, int]]:
+        return [*self.state_shapes, self.encoder_shape] if self.encoder_shape else self.state_shapes
 
     @property
     def state_size(self) -> int:
-        return sum(math.prod(shape) for shape in self.state_shapes)
+        return sum(math.prod(shape) for shape in self.all_state_shapes)
 
     def first_layers(self) -> list[tuple[nn.Module, int]]:
         """Return the convolutions that read pictures, each with the channels of one frame."""
@@ -91,6 +97,14 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def encode(self, inputs: Tensor) -> Tensor:
         """Steps [N, ...] to codes [N, C], each on its own."""
+
+    def encode_streams(self, inputs: Tensor, lengths: list[int]) -> Tensor:
+        """The same for streams that lie end to end. An encoder that remembers earlier steps overrides this..."""
+        return self.encode(inputs)
+
+    def encode_next(self, inputs: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        """...and this, which continues one stream. `past` is None at first, and then what the last call returned."""
+        return self.encode(inputs), None
 
     @abstractmethod
     def read(self, codes: Tensor, lengths: list[int], focus: Tensor | None = None) -> Reading:
@@ -185,15 +199,17 @@ class StepGraph(nn.Module):
         super().__init__()
         self.network = network
         self.step_s = step_s
-        self.sizes = [math.prod(shape) for shape in network.state_shapes]
+        self.sizes = [math.prod(shape) for shape in network.all_state_shapes]
 
     def forward(self, step: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """One step's input [1, ...] and the state [1, size] to `probabilities` and the next state."""
         flat_parts = state.split(self.sizes, 1)
-        code = self.network.encode(step)
-        shapes = self.network.state_shapes
+        shapes = self.network.all_state_shapes
         parts = [part.reshape(1, *shape) for part, shape in zip(flat_parts, shapes, strict=True)]
+        code, past = self.network.encode_next(step, parts.pop() if self.network.encoder_shape else None)
         outputs, next_parts = self.network.step(code, parts)
+        if past is not None:
+            next_parts = [*next_parts, past]
         scores, clip_scores, ago_s = probabilities(outputs, self.step_s)
         next_state = torch.cat([part.reshape(1, -1) for part in next_parts], 1)
         return scores, clip_scores, ago_s, next_state

@@ -104,7 +104,7 @@ MODELS = {
         builder="builders:build_hyperframe_sequence",
         reads="hyperframes",
         hyperparameters=Hyperparameters(batch=8, epochs=50, min_updates=300, max_updates=2000, rate=4e-3),
-        choices=("shapes",),
+        choices=("shapes", "remembers"),
         first_weights="rendered",
         averages_steps=True,
         has_cheap_steps=True,

@@ -37,14 +37,25 @@ def _hands(plan: Plan, settings: Settings) -> str | None:
     return "No sampled gesture shows two hands, so the tracker follows one, which is cheaper."
 
 
+def _holds(plan: Plan, settings: Settings) -> str:
+    poses = plan.held_poses
+    moving = [label for label in plan.labels[1:] if label not in poses]
+    if not poses:
+        return "All gestures are movements. If one is a pose that is held, add --held with its name."
+    sentence = f"These are held poses, which fire as they form and are released as they end: {', '.join(poses)}."
+    if moving:
+        return f"{sentence} These are movements: {', '.join(moving)}. --held and --moving change that."
+    return f"{sentence} If one is a movement, add --moving with its name."
+
+
 def _spans(plan: Plan, settings: Settings) -> str:
     gestures = gestures_in(plan.data.takes)
-    shares = [span.duration_s / take.duration_s for take, span in gestures if take.label]
+    shares = [span.duration_s / take.duration_s for take, span in gestures if take.label and not span.held]
     sentences = []
     if shares:
         share = statistics.median(shares)
         sentences.append(f"A clip's gesture is taken to be its movement, typically {share:.0%} of the clip.")
-    if len(shares) < len(gestures):
+    if not all(take.label for take, _ in gestures):
         sentences.append("A recording's gestures are those in events.csv, and the rest of it is `none`.")
     return " ".join(sentences)
 
@@ -60,6 +71,8 @@ def _hand_shape(plan: Plan, settings: Settings) -> str | None:
     if plan.blueprint.design.shapes:
         if was_set:
             return "As set, the model also reads the shape of the hand."
+        if plan.held_poses:
+            return "There are held poses, so the model also reads the shape of the hand."
         return "The gestures move alike, so the model also reads the shape of the hand."
     if was_set:
         return "As set, the model does not read the shape of the hand."
@@ -74,7 +87,7 @@ def _body(plan: Plan, settings: Settings) -> str | None:
 
 def _held_out(plan: Plan, settings: Settings) -> str:
     if not plan.split.held_out:
-        return "Too few clips to hold any out: the thresholds are defaults, and there is no estimate."
+        return "Too few clips to hold any out: the thresholds come from generated movement, and there is no estimate."
     return f"The thresholds and the estimate come from {plan.split.how}."
 
 
@@ -89,6 +102,7 @@ def _training(plan: Plan, settings: Settings) -> str:
 _TOPICS: dict[str, Callable[[Plan, Settings], str | None]] = {
     "Input": _input,
     "Hands": _hands,
+    "Holds": _holds,
     "Spans": _spans,
     "Timing": _timing,
     "Hand shape": _hand_shape,

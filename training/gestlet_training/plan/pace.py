@@ -11,6 +11,7 @@ from gestlet_training.data.takes import Take, gestures_in
 CAMERA_FPS = 30
 """Of most cameras. An interval of whole frames at this rate picks evenly spaced frames."""
 
+_FORMING_S = 0.8  # stands for the duration where all gestures are held poses
 _MIN_DURATION_S = 0.1  # so that a gesture of no length cannot ask for an endless rate
 
 _HYPERFRAME_FRAMES = 4  # as in the shipped weights
@@ -28,11 +29,13 @@ _SLOWEST_KEYPOINT_RATE = 10
 
 @dataclass(frozen=True, slots=True)
 class Durations:
-    """How long the gestures last: the first quartile, the median and the 95th percentile."""
+    """How long the movements last: the first quartile, the median and the 95th percentile."""
 
     short_s: float
     typical_s: float
     long_s: float
+    has_holds: bool = False
+    """Held poses have no duration of their own, and must be seen promptly."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,15 +48,18 @@ class Pace:
 
 
 def gesture_durations(takes: Sequence[Take]) -> Durations:
-    durations_s = [span.duration_s for _, span in gestures_in(takes)]
-    quantiles_s = np.quantile(durations_s, [0.25, 0.5, 0.95]).clip(min=_MIN_DURATION_S)
-    return Durations(*quantiles_s.tolist())
+    spans = [span for _, span in gestures_in(takes)]
+    durations_s = [span.duration_s for span in spans if not span.held] or [_FORMING_S]
+    short_s, typical_s, long_s = np.quantile(durations_s, [0.25, 0.5, 0.95]).clip(min=_MIN_DURATION_S).tolist()
+    return Durations(short_s, typical_s, long_s, has_holds=any(span.held for span in spans))
 
 
 def video_pace(durations: Durations) -> Pace:
     ticks_per_gesture = _HYPERFRAMES_PER_GESTURE * _HYPERFRAME_HOP
     frames_apart = round(CAMERA_FPS * durations.typical_s / ticks_per_gesture)
     frames_apart = min(max(frames_apart, _MIN_FRAMES_APART), _MAX_FRAMES_APART)
+    if durations.has_holds:
+        frames_apart = _MIN_FRAMES_APART
     return Pace(interval_s=frames_apart / CAMERA_FPS, frames=_HYPERFRAME_FRAMES, hop=_HYPERFRAME_HOP)
 
 

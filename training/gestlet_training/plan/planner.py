@@ -11,12 +11,15 @@ from gestlet.data.spans import NONE
 from gestlet.errors import InputError
 from gestlet.outputs.progress import Progress
 from gestlet_training.data.data_set import load_data_set, with_cached_flow
+from gestlet_training.data.hand_outlines import with_hand_outlines
 from gestlet_training.data.soft_labels import load_teacher, with_soft_labels
 from gestlet_training.data.takes import Take
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.table import MODELS
 from gestlet_training.plan.decisions import describe
 from gestlet_training.plan.holding_out import split_takes
+from gestlet_training.plan.holds import find_held_poses, with_holds
+from gestlet_training.plan.likeness import with_likenesses
 from gestlet_training.plan.movement import body_travels
 from gestlet_training.plan.record import Plan
 from gestlet_training.plan.schedule import choose_schedule
@@ -33,8 +36,13 @@ def make_plan(items: Sequence[Item], settings: Settings, rng: Generator, progres
     teacher = load_teacher(settings.teacher, gestures) if settings.teacher else None
 
     data = load_data_set(items, settings, progress)
+    held_poses = find_held_poses(data.takes, data.spec, settings)
+    takes = with_holds(data.takes, held_poses, data.spec)
+    data = replace(data, takes=with_hand_outlines(takes, progress))
     model = data.model
     blueprint = blueprint_for(model, settings.design_for(model), data.takes, data.spec, len(labels))
+    if settings.origin_for(model) == "rendered":
+        data = replace(data, takes=with_likenesses(data.takes))
     if data.spec.flow:
         data = replace(data, takes=with_cached_flow(data.takes, blueprint.timing.interval_s, progress))
     if teacher:
@@ -44,6 +52,7 @@ def make_plan(items: Sequence[Item], settings: Settings, rng: Generator, progres
     plan = Plan(
         data=data,
         labels=labels,
+        held_poses=held_poses,
         blueprint=blueprint,
         favours_path=_should_favour_path(model, blueprint, split.fitted, settings),
         split=split,

@@ -21,6 +21,7 @@ class Plan:
     data: DataSet
     labels: tuple[str, ...]
     """`none` first, then the gestures."""
+    held_poses: tuple[str, ...]
     blueprint: Blueprint
     favours_path: bool
     """Whether the network starts out weighing the body's path above its posture."""

@@ -25,7 +25,8 @@ def choose_schedule(usual: Hyperparameters, takes: Sequence[Take], settings: Set
     if settings.epochs:
         draws = settings.epochs * examples
     else:
-        draws = usual.epochs * examples
+        filmed_holds = sum(span.held for take in takes for span in take.spans if take.picture)
+        draws = usual.epochs * (examples + filmed_holds)  # their streams are short, and pixels are slow to tell fingers
         draws = max(draws, usual.min_updates * usual.batch)
         draws = min(draws, usual.max_updates * usual.batch)
     batch = settings.batch or usual.batch

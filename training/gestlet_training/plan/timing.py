@@ -49,7 +49,7 @@ def blueprint_for(model: str, design: Design, takes: Sequence[Take], spec: Input
     entry = MODELS[model]
     timing = choose_timing(takes, spec, entry.max_window)
     if "shapes" in entry.choices and design.shapes is None:
-        design = replace(design, shapes=move_alike(takes))
+        design = replace(design, shapes=gesture_durations(takes).has_holds or move_alike(takes))
     blueprint = Blueprint(spec=spec, timing=timing, classes=classes, design=design)
     if entry.reads == "frames":
         return _for_single_frames(blueprint, design.interval_s or entry.defaults.interval_s)

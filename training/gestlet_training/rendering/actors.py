@@ -2,6 +2,7 @@
 
 import cmath
 import functools
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.random import Generator
@@ -20,6 +21,11 @@ _SHADOW_CHANCE = 0.25  # a shadow is a second thing that moves
 _SHAPE_ZOOM = 1.7  # a hand that shows a shape is larger, so that its fingers can be seen
 _ARM_SHAKE = 0.3  # an arm follows the camera's shake less than the room, so they move apart
 
+# A command is larger than what hands do in talk. Teaching smaller ones would make a model fire on that.
+_GESTURE_HEADS = (1.8, 3.3)
+_MIN_GESTURE_PX = 25
+_NODS = (0.05, 0.12, 0.3)  # in heads; one is drawn as the most that a head moves by itself
+_MIN_SHIRT_CONTRAST = 25  # grey levels, so that a hand shows before the chest
 _LONG_SLEEVE_CHANCE = 0.5
 _KNEES_APART_CHANCE = 0.4  # as seen from the front; from the side, both bend one way
 # Widths of limbs, in heads.
@@ -63,6 +69,12 @@ class Hand:
 
         self._sprite = sprite
 
+    def stays_in(self, size: complex) -> bool:
+        """Whether the fingertips are in the picture for nearly all the time that the hand is up."""
+        tips = self.tip[self.away == 0]
+        inside = (tips.real > 0) & (tips.real < size.real) & (tips.imag > 0) & (tips.imag < size.imag)
+        return bool(inside.sum() >= 0.95 * len(tips))
+
     def paint(self, frame: Array, index: int, shift: complex, shadow: complex = 0) -> None:
         """Paint the hand as it is in frame `index`, moved by `shift`. `shadow` is its shadow's offset."""
         sprite = self._sprite(self._openness_steps[index])
@@ -83,6 +95,9 @@ class Arm:
         length = short_side * rng.uniform(0.2, 0.55)
         if script.shape:
             length *= _SHAPE_ZOOM
+        self.head_px = length
+        """How near the owner is: a hand is about as long as a head."""
+        self.faces_camera = True
         tip = _placed_in_picture(rng, script, hand.place, size)
 
         angle = rng.normal(0, 0.45) if rng.random() < _FROM_BELOW_CHANCE else rng.uniform(-1.7, 1.7)
@@ -108,7 +123,7 @@ def _placed_in_picture(rng: Generator, script: Script, places: Array, size: comp
     """Turn a script's places [T] into pixels, at a random size and wherever the whole path fits."""
     width, height = size.real, size.imag
     short_side = min(width, height)
-    extent = rng.uniform(0.35, 0.95)
+    extent = rng.uniform(0.35, 0.9)
     scale_x = extent * min(width, short_side * rng.uniform(1, 1.35))
     scale_y = extent * min(height, 1.3 * short_side)
 
@@ -122,7 +137,7 @@ def _placed_in_picture(rng: Generator, script: Script, places: Array, size: comp
 
 
 class Person:
-    """A figure with two arms, one of which may follow a script.
+    """A figure with two arms. One may gesture by a script, or both may accompany talk.
 
     Lengths are in heads. A side is -1 for the picture's left, and 1 for its right.
     """
@@ -134,13 +149,18 @@ class Person:
         times_s: Array,
         tone: float,
         script: Script | None = None,
+        chatting: Mapping[int, Script] | None = None,
     ) -> None:
+        """`chatting` has a script for each side, whose places are in heads from the neck."""
         self._stance = stance
+        self.head_px = float(stance.head_px.mean())
+        self.faces_camera = bool(script or chatting)
+        """Whether this may be the user, and not a passer-by."""
         self._dress(rng, tone)
-        self._nod = wander(rng, times_s, period_s=rng.uniform(0.8, 3)) * rng.uniform(0, 0.12)
+        self._nod = wander(rng, times_s, period_s=rng.uniform(0.8, 3)) * rng.uniform(0, rng.choice(_NODS))
         # Someone who gestures keeps the other arm calm, and faces the camera.
         most_fidget = 0.2 if script else 0.9
-        least_breadth = 0.8 if script else 0.35
+        least_breadth = 0.8 if script or chatting else 0.35
         fidget = wander(rng, times_s, period_s=3).real * rng.uniform(0, most_fidget)
         self._elbow_bend = fidget + rng.choice([0, 0, rng.uniform(0, 2)])
         self._breadth = rng.uniform(least_breadth, 1.1)  # less when seen from the side
@@ -150,18 +170,27 @@ class Person:
             self._knee_sides = np.full(2, rng.choice([-1, 1]))
         self._acting_side = int(rng.choice([-1, 1]))
 
+        self._hand_length = rng.uniform(0.8, 1.35)
+        self._hands: dict[int, Hand] = {}
+        for side, talk in (chatting or {}).items():
+            self._hands[side] = hand = Hand(rng, talk, times_s, tone, forearm=False)
+            hand.tip = stance.neck + hand.place * stance.head_px
+
         self.hand: Hand | None = None
+        """The one that gestures."""
         if script:
-            self.hand = Hand(rng, script, times_s, tone, forearm=False)
-            centre = complex(self._acting_side * rng.uniform(0.5, 1.6), rng.uniform(-0.7, 0.7))
-            tip = centre + self.hand.place * rng.uniform(1.5, 3.1)
+            self.hand = self._hands[self._acting_side] = Hand(rng, script, times_s, tone, forearm=False)
+            centre = complex(self._acting_side * rng.uniform(0.6, 1.7), rng.uniform(-0.8, 0.5))
+            extent = max(rng.uniform(*_GESTURE_HEADS), _MIN_GESTURE_PX / self.head_px)
+            tip = centre + self.hand.place * extent
             beside_the_thigh = self._acting_side * 1.2 + 4j
             tip += (beside_the_thigh - tip) * self.hand.away
             self.hand.tip = stance.neck + tip * stance.head_px
-            self._hand_length = rng.uniform(0.8, 1.35)
 
     def _dress(self, rng: Generator, tone: float) -> None:
         shirt = textures.cloth(rng, *sprites.TORSO_SIZE)
+        while abs(shirt.mean() - tone) < _MIN_SHIRT_CONTRAST:
+            shirt = textures.cloth(rng, *sprites.TORSO_SIZE)
         rows, columns = sprites.LIMB_SIZE
         self._torso = sprites.torso(rng, shirt)
         self._head = sprites.head(rng, tone)
@@ -187,17 +216,19 @@ class Person:
             hip = neck + TRUNK * down + 0.38 * side * right
             self._paint_leg(frame, index, hip, side, knee_side)
         paint(frame, self._torso, neck, neck + 2.6 * down, girth=self._breadth * head_px / _TORSO_PX_PER_HEAD)
-        crown = neck - 1.15 * down + self._nod[index] * head_px
-        paint(frame, self._head, crown, neck + 0.1 * down)
+        nod = self._nod[index] * head_px
+        paint(frame, self._head, neck - 1.15 * down + nod, neck + 0.1 * down + 0.4 * nod)
         for side in (-self._acting_side, self._acting_side):
             shoulder = neck + 0.4 * down + 0.85 * side * right
-            if self.hand and side == self._acting_side:
-                self._paint_acting_arm(frame, index, shoulder, self.hand, shift)
+            if side in self._hands:
+                self._paint_acting_arm(frame, index, shoulder, side, shift)
             else:
                 self._paint_hanging_arm(frame, index, shoulder, side)
 
     def _paint_leg(self, frame: Array, index: int, hip: complex, side: int, knee_side: int) -> None:
         head_px = float(self._stance.head_px[index])
+        if hip.imag - head_px > len(frame):  # most people are seen from the waist up
+            return
         crouch = float(self._stance.crouch[index])
         stride = float(self._stance.stride[index])
         thigh_angle = side * stride - 1.1 * knee_side * crouch
@@ -207,13 +238,14 @@ class Person:
         _paint_limb(frame, self._leg, hip, knee, _THIGH * head_px)
         _paint_limb(frame, self._leg, knee, ankle, _SHIN * head_px)
 
-    def _paint_acting_arm(self, frame: Array, index: int, shoulder: complex, hand: Hand, shift: complex) -> None:
+    def _paint_acting_arm(self, frame: Array, index: int, shoulder: complex, side: int, shift: complex) -> None:
+        hand = self._hands[side]
         head_px = float(self._stance.head_px[index])
         tip = complex(hand.tip[index] + shift)
         reach = tip - shoulder
         # The less of the arm's length the reach needs, the further the elbow sags, down and out.
         spare_length = max(3.2 * head_px - abs(reach), 0)
-        sag = (0.4 * self._acting_side + 1j) * spare_length * 0.55
+        sag = (0.4 * side + 1j) * spare_length * 0.55
         elbow = shoulder + 0.35 * reach + sag
         to_elbow = (elbow - tip) / (abs(elbow - tip) + 1e-6)
         hand.to_wrist[index] = to_elbow * head_px * self._hand_length * hand.zoom[index]

@@ -183,6 +183,14 @@ def open_hand(rng: Generator, bend: tuple[float, float] = STRAIGHT) -> HandPose:
     return as_performed(rng, pose, rng.choice(_rolls(rng)))
 
 
+def relaxed_hand(rng: Generator) -> HandPose:
+    """A hand that shows nothing: its fingers are all about as bent, and it is turned any way."""
+    curl = rng.uniform(0, 1) * np.array(FOLDED) * rng.uniform(0.6, 1.1, 2)
+    bends = curl * np.linspace(rng.uniform(0.5, 1), 1, 4)[:, None]  # the index finger bends least
+    thumb = THUMB_OUT if rng.integers(3) == 0 else THUMB_ALONG
+    return as_performed(rng, hand_pose(bends, thumb, spread=rng.uniform(0, 0.2)), rng.uniform(-np.pi, np.pi))
+
+
 def _rolls(rng: Generator) -> list[float]:
     """Return three rolls to choose from: the palm to the camera, the back, and any angle."""
     return [0, np.pi, rng.uniform(-np.pi, np.pi)]

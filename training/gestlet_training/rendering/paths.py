@@ -76,6 +76,26 @@ SHAPES: dict[str, Shape] = {
 }
 """The shipped motion weights were pre-trained on all of these. Their order is that of the classes."""
 
+STROKES = ("left", "right", "up", "down", "clockwise", "anticlockwise")
+"""The shapes that people use most."""
+
+KINDS = (
+    ("left", "up-left", "down-left"),
+    ("right", "up-right", "down-right"),
+    ("up", "up-left", "up-right"),
+    ("down", "down-left", "down-right"),
+    ("clockwise", "anticlockwise", "box", "box-back", "triangle", "triangle-back"),
+    ("anticlockwise", "clockwise", "box", "box-back", "triangle", "triangle-back"),
+    ("zed", "zed-back", "ex", "ex-back"),
+    ("vee", "vee-back", "ell", "jay-back"),
+    ("peak", "peak-back"),
+    ("double-vee", "double-vee-back", "en", "en-back"),
+    ("wave",),
+    ("bounce",),
+    ("push",),
+)
+"""Shapes that people would call plainly different, each followed by those that could be a sloppy one of its kind."""
+
 
 def trace(rng: Generator, shape: Shape) -> Array:
     """Return one sloppy drawing of `shape`: [POINTS] at equal times, about a unit wide, around 0."""

@@ -1,6 +1,6 @@
 """Puts actors in a room and films them with an imperfect camera."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -9,15 +9,16 @@ from numpy.random import Generator
 from gestlet.arrays import Array
 from gestlet_training.augment import camera
 from gestlet_training.augment.settings import DEFAULT_AUGMENTATION, Augmentation
-from gestlet_training.rendering import stances, textures
+from gestlet_training.rendering import clutter, stances, talking, textures
 from gestlet_training.rendering.actors import Arm, Hand, Person
-from gestlet_training.rendering.scripts import Script
+from gestlet_training.rendering.paths import STROKES
+from gestlet_training.rendering.scripts import Script, natural_script
 from gestlet_training.rendering.stances import wander
 
-Actor = Arm | Person
+Actor = Arm | Person | clutter.Shape
 
 # The least difference between the skin and the room, in grey levels.
-_MIN_CONTRAST = 10  # a hand must be just visible
+_MIN_CONTRAST = 16  # a hand must be just visible
 _MIN_CLEAN_CONTRAST = 60
 
 _DRIFTS_PX = (0, 0, 0.7, 2, 5)  # one is drawn: from a fixed camera to one held in the hand
@@ -25,12 +26,21 @@ _PAN_CHANCE = 0.15  # only where nobody gestures: a pan moves the whole picture,
 _ROLL_PER_DRIFT_PX = 0.002  # radians: a camera that drifts more also turns more
 
 # One draw picks who gestures: the first whose bound it is below, or else a whole person.
-_ARM_ALONE_BELOW = 0.52
-_ARM_BEFORE_A_PERSON_BELOW = 0.68
+_ARM_ALONE_BELOW = 0.45
+_ARM_BEFORE_A_PERSON_BELOW = 0.6
 # The same for what a bystander does; the rest stand. Movement is what could be taken for a gesture.
-_PASSING_BELOW = 0.5
-_STOOPING_BELOW = 0.78
-_BYSTANDER_COUNT_CHANCES = (0.17, 0.75, 0.08)  # of none, one and two
+_TALKING_BELOW = 0.46
+_LOOMING_BELOW = 0.64
+_PASSING_BELOW = 0.83
+_STOOPING_BELOW = 0.94
+_BYSTANDER_COUNT_CHANCES = (0.08, 0.72, 0.2)  # of none, one and two
+_CLUTTER_CHANCE = 0.35
+_TRIES = 4  # to place a person so that the gesture stays in view
+_QUIET_HANDS_CHANCE = 0.2  # of someone who talks
+
+# The nearest person counts. Whoever is this many times smaller may do anything, and even gesture.
+_BEHIND_RATIO = 2.2
+_SOMEONE_BEHIND_CHANCE = 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +66,29 @@ def film(
     A `clean` scene has a steady camera, even light, and a hand that stands out. In any other,
     `augmentation` says how often the camera has each fault.
     """
+    footage = stage(rng, script, times_s, width, height, clean=clean, augmentation=augmentation)
+    if clean:
+        return footage
+    return Footage(camera.expose(rng, footage.frames, times_s, augmentation), footage.hand)
+
+
+def stage(
+    rng: Generator,
+    script: Script | None,
+    times_s: Array,
+    width: int,
+    height: int,
+    *,
+    clean: bool = False,
+    augmentation: Augmentation = DEFAULT_AUGMENTATION,
+) -> Footage:
+    """The same as `film`, but before the camera's exposure and noise."""
     size = complex(width, height)
     room = textures.room(rng)
     tone = _skin_tone(rng, room, _MIN_CLEAN_CONTRAST if clean else _MIN_CONTRAST)
     cast = _gesturing(rng, script, times_s, size, tone, clean=clean) if script else _bystanders(rng, times_s, size)
+    if not clean and cast and cast[-1].faces_camera and rng.random() < _SOMEONE_BEHIND_CHANCE:
+        cast = _behind(rng, cast[-1], times_s, size) + cast
 
     drift = _camera_drift(rng, times_s, steady=clean, may_pan=not script)
     shifts = drift if clean else drift + camera.shake(rng, times_s, augmentation)
@@ -73,15 +102,14 @@ def film(
         for actor in cast:
             actor.paint(frame, index, shift)
         frames[index] = cv2.convertScaleAbs(frame)
-    if not clean:
-        frames = camera.expose(rng, frames, times_s, augmentation)
     return Footage(frames, cast[-1].hand if script else None)
 
 
 def _skin_tone(rng: Generator, room: Array, min_contrast: float) -> float:
+    room_tone = np.median(room[::4, ::4])
     while True:
         tone = rng.uniform(20, 235)
-        if abs(tone - np.median(room)) >= min_contrast:
+        if abs(tone - room_tone) >= min_contrast:
             return tone
 
 
@@ -117,23 +145,54 @@ def _gesturing(
         return [Arm(rng, script, times_s, size, tone)]
     if draw < _ARM_BEFORE_A_PERSON_BELOW:
         arm = Arm(rng, script, times_s, size, tone)
-        stance = stances.standing(rng, times_s, size, heads=rng.uniform(2, 4), sway=0.08)
+        stance = stances.standing(rng, times_s, size, heads=rng.uniform(1.6, 4), sway=rng.uniform(0, 0.2))
         return [Person(rng, stance, times_s, tone), arm]
-    heads = float(np.exp(rng.uniform(np.log(3.5), np.log(10))))
-    stance = stances.standing(rng, times_s, size, heads, sway=rng.uniform(0, 0.1))
-    return [Person(rng, stance, times_s, tone, script)]
+    for _ in range(_TRIES):
+        heads = float(np.exp(rng.uniform(np.log(3.3), np.log(11))))
+        stance = stances.standing(rng, times_s, size, heads, sway=rng.uniform(0, 0.15))
+        person = Person(rng, stance, times_s, tone, script)
+        assert person.hand
+        if person.hand.stays_in(size):
+            return [person]
+    return [Arm(rng, script, times_s, size, tone)]
+
+
+def _behind(rng: Generator, nearest: Actor, times_s: Array, size: complex) -> list[Actor]:
+    """Someone much further away than `nearest`, who gestures or talks; or nobody, if there is no room."""
+    fewest_heads = max(_BEHIND_RATIO * min(size.real, size.imag) / nearest.head_px, 6)
+    if fewest_heads > 13:
+        return []
+    stance = stances.standing(rng, times_s, size, rng.uniform(fewest_heads, 14), sway=rng.uniform(0, 0.3))
+    stance = replace(stance, neck=stance.neck + rng.choice([-0.25, 0.25]) * size.real)
+    tone = rng.uniform(30, 225)
+    if rng.integers(3):
+        return [Person(rng, stance, times_s, tone, natural_script(rng, str(rng.choice(STROKES))))]
+    return [Person(rng, stance, times_s, tone, chatting=talking.chatting_hands(rng, times_s[-1]))]
 
 
 def _bystanders(rng: Generator, times_s: Array, size: complex) -> list[Actor]:
-    cast: list[Actor] = []
-    for _ in range(rng.choice(3, p=_BYSTANDER_COUNT_CHANCES)):
-        draw = rng.random()
-        if draw < _PASSING_BELOW:
-            stance = stances.passing(rng, times_s, size)
-        elif draw < _STOOPING_BELOW:
-            stance = stances.stooping(rng, times_s, size)
-        else:
-            heads = np.exp(rng.uniform(0.5, 2.4))
-            stance = stances.standing(rng, times_s, size, heads, sway=rng.uniform(0, 0.4))
-        cast.append(Person(rng, stance, times_s, tone=rng.uniform(30, 225)))
-    return cast
+    """Return them from back to front."""
+    if rng.random() < _CLUTTER_CHANCE:
+        people = [_bystander(rng, times_s, size) for _ in range(rng.integers(2))]
+        return people + [clutter.Shape(rng, times_s, size) for _ in range(rng.integers(1, 5))]
+    people = [_bystander(rng, times_s, size) for _ in range(rng.choice(3, p=_BYSTANDER_COUNT_CHANCES))]
+    return sorted(people, key=lambda person: person.head_px)
+
+
+def _bystander(rng: Generator, times_s: Array, size: complex) -> Actor:
+    draw = rng.random()
+    chatting = None
+    if draw < _TALKING_BELOW:
+        stance = talking.seated(rng, times_s, size)
+        if rng.random() >= _QUIET_HANDS_CHANCE:
+            chatting = talking.chatting_hands(rng, times_s[-1])
+    elif draw < _LOOMING_BELOW:
+        stance = talking.looming(rng, times_s, size)
+    elif draw < _PASSING_BELOW:
+        stance = stances.passing(rng, times_s, size)
+    elif draw < _STOOPING_BELOW:
+        stance = stances.stooping(rng, times_s, size)
+    else:
+        heads = np.exp(rng.uniform(0.5, 2.4))
+        stance = stances.standing(rng, times_s, size, heads, sway=rng.uniform(0, 0.4))
+    return Person(rng, stance, times_s, rng.uniform(30, 225), chatting=chatting)

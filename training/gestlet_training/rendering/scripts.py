@@ -53,6 +53,8 @@ class Script:
     times_s: list[float]
     keyframes: list[Keyframe]
     spans: list[Span] = field(default_factory=list)
+    later_returns: list[Span] = field(default_factory=list)
+    """As in `Stream`."""
     opens: bool = False
     """Whether all fingers open and close, rather than keep a shape."""
     shape: HandPose | None = None
@@ -75,6 +77,13 @@ class Script:
             place, zoom, openness, away = start + change * way_share
             self.times_s.append(began_s + time_share * duration_s)
             self.keyframes.append(Keyframe(place, zoom.real, openness.real, away.real))
+
+    def go_back(self, start: Keyframe, duration_s: float) -> None:
+        """Return from the last gesture to its `start`."""
+        began_s = self.duration_s
+        self.move(start, duration_s)
+        if len(self.spans) > 1:
+            self.later_returns.append(Span(self.spans[-1].label, began_s, self.duration_s))
 
     def perform(self, keyframes: list[Keyframe], times_s: Array, label: str | None) -> None:
         """Go on from the first of `keyframes`, whose time is 0. With a label, that is a gesture."""
@@ -126,6 +135,50 @@ def repeated_script(rng: Generator, name: str, count: int, duration_s: float, re
         script.rest(0.06)
         script.move(keyframes[0], duration_s)
     script.rest(rest_s)
+    return script
+
+
+def rhythmic_script(rng: Generator, name: str, count: int) -> Script:
+    """One gesture again and again at a natural pace, as when paging through something."""
+    duration_s = np.exp(rng.uniform(np.log(0.22), np.log(0.9)))
+    return_s = duration_s * rng.uniform(0.8, 1.6)
+    pause_s = rng.choice([0.05, 0.2, 0.5])
+    keyframes = drawing(rng, name)
+    script = Script([0], [keyframes[0]])
+    script.rest(rng.uniform(0.3, 0.6))
+    for _ in range(count):
+        pace = np.exp(rng.normal(0, 0.12))
+        if SHAPES[name].round:  # one circle runs into the next
+            script.perform(keyframes, np.linspace(0, (0.5 + duration_s) * pace, POINTS), name)
+            script.move(keyframes[0], 0.1)
+        else:
+            script.perform(keyframes, np.linspace(0, duration_s * pace, POINTS), name)
+            script.rest(rng.uniform(0, pause_s))
+            script.go_back(keyframes[0], return_s * pace)
+        script.rest(rng.uniform(0, pause_s))
+    script.rest(0.5)
+    return script
+
+
+def chained_script(rng: Generator, names: Sequence[str], duration_s: float, rest_s: float) -> Script:
+    """Gestures in a run: each begins where the last one ended, after only `rest_s`."""
+    drawings = [drawing(rng, name) for name in names]
+    paths = []
+    place = 0j
+    for keyframes in drawings:
+        path = np.array([keyframe.place for keyframe in keyframes])
+        paths.append(path - path[0] + place)
+        place = paths[-1][-1]
+    everywhere = np.concatenate(paths)
+    middle = complex(everywhere.real.max() + everywhere.real.min(), everywhere.imag.max() + everywhere.imag.min()) / 2
+    script = Script([0], [Keyframe(-middle)])
+    script.rest(0.6)
+    for name, path in zip(names, paths, strict=True):
+        script.perform(
+            [Keyframe(place) for place in (path - middle).tolist()], np.linspace(0, duration_s, POINTS), name
+        )
+        script.rest(rest_s)
+    script.rest(0.7)
     return script
 
 
@@ -187,11 +240,11 @@ def _return_to(rng: Generator, script: Script, start: Keyframe, gesture_s: float
         script.rest(rng.uniform(0, 0.1))
     else:
         script.rest(rng.uniform(0.1, 0.5))
-    script.move(start, min(gesture_s * rng.uniform(0.8, 1.5), rng.uniform(0.6, 1.2)))
+    script.go_back(start, min(gesture_s * rng.uniform(0.8, 1.5), rng.uniform(0.6, 1.2)))
     script.rest(rng.uniform(0, 0.15))
 
 
-def holding_script(rng: Generator, name: str, shape: HandPose, pause_s: float) -> Script:
+def holding_script(rng: Generator, name: str, shape: HandPose, pause_s: float, hold_s: float | None = None) -> Script:
     """A hand that comes into view, shows `shape` and leaves, between two pauses."""
     shown = Keyframe(place=complex(*rng.normal(0, 0.08, 2)), zoom=rng.uniform(0.85, 1.15))
     lowered = shown._replace(openness=0.4, away=1)
@@ -199,7 +252,7 @@ def holding_script(rng: Generator, name: str, shape: HandPose, pause_s: float) -
     script.rest(pause_s * rng.uniform(0.6, 1.4))
     began_s = script.duration_s
     script.move(shown, rng.uniform(0.4, 0.8))
-    script.rest(rng.uniform(0.7, 1.8))
+    script.rest(hold_s or rng.uniform(0.7, 1.8))
     script.move(lowered, rng.uniform(0.4, 0.8))
     script.spans.append(Span(name, began_s, script.duration_s))
     script.rest(pause_s * rng.uniform(0.6, 1.4))
@@ -210,7 +263,7 @@ def idle_script(rng: Generator) -> Script:
     """A hand that commands nothing: it fidgets, opens and closes a little, comes or goes."""
     starts_away = rng.random() < _IDLE_STARTS_AWAY_CHANCE
     script = Script([0], [Keyframe(place=0, away=float(starts_away))])
-    reach = rng.uniform(0.02, 0.16)  # far less than a gesture
+    reach = rng.uniform(0.02, 0.12)  # far less than a gesture
     while script.duration_s < _IDLE_S:
         target = Keyframe(
             place=complex(*rng.uniform(-reach, reach, 2)),

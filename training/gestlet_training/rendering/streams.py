@@ -1,16 +1,22 @@
 """Training streams that come from the renderer."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.random import Generator
 
 from gestlet.arrays import Array
 from gestlet.clock import Timing
+from gestlet.data.spans import Span
+from gestlet.resize import fitted
 from gestlet.stepper import step_inputs
-from gestlet_training.augment.camera import tick_times
+from gestlet_training.augment.camera import expose
+from gestlet_training.augment.settings import Augmentation
 from gestlet_training.fit.targets import Stream
 from gestlet_training.models.default.hyperframe_sequence import SIZE
-from gestlet_training.rendering.actors import Hand
-from gestlet_training.rendering.scenes import film
+from gestlet_training.rendering.disturbances import disturb
+from gestlet_training.rendering.scenes import Footage, stage
 from gestlet_training.rendering.scripts import Script
 
 HAND_FACTS = 9
@@ -18,6 +24,7 @@ HAND_FACTS = 9
 
 # One is drawn. Most cameras are 4:3 or 16:9; the rest are upright or square.
 _PICTURES = [(160, 120)] * 4 + [(160, 90)] * 2 + [(120, 160), (90, 160), (160, 160)]
+_CUT_CHANCE = 0.06  # a scene without a gesture changes to another, as on television
 _PUT_DOWN = 0.7  # a hand that is further `away` than this no longer acts
 
 
@@ -36,27 +43,55 @@ def padded(frames: Array, size: int = SIZE) -> Array:
     return square
 
 
-def rendered_stream(rng: Generator, script: Script | None, timing: Timing, duration_s: float = 2.4) -> Stream:
-    """Film `script`, or with no script, `duration_s` of a scene in which nobody gestures."""
-    width, height = any_picture(rng)
-    times_s = tick_times(rng, script.duration_s if script else duration_s, timing)
-    # A slow camera fills several ticks with one frame.
-    frame_times_s, frame_of_tick = np.unique(times_s, return_inverse=True)
-    footage = film(rng, script, frame_times_s, width, height)
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """A scene that is staged once, and can be filmed many times."""
 
-    frames_of_step = step_inputs(frame_of_tick, timing)
-    facts = np.zeros((len(frames_of_step), HAND_FACTS), np.float32)
-    if footage.hand:
-        facts[:] = _hand_facts(footage.hand, frames_of_step, complex(width, height))
-    spans = script.spans if script else ()
-    return Stream(padded(footage.frames)[frame_of_tick], times_s, spans, facts)
+    footage: Footage
+    times_s: Array
+    """Of the ticks. A slow camera fills several of them with one frame."""
+    spans: Sequence[Span]
+    later_returns: Sequence[Span]
 
 
-def _hand_facts(hand: Hand, frames_of_step: Array, size: complex) -> Array:
-    """Return [steps, HAND_FACTS]. Places run from -1 to 1 across the model's square."""
-    tips = (hand.tip[frames_of_step] - size / 2) / (SIZE / 2)
-    last = tips[:, -1]
-    moves = np.diff(tips, axis=1)
-    in_view = (np.abs(last.real) < size.real / SIZE) & (np.abs(last.imag) < size.imag / SIZE)
-    acts = in_view & (hand.away[frames_of_step[:, -1]] < _PUT_DOWN)
-    return np.asarray(np.c_[acts, last.real, last.imag, moves.real, moves.imag])
+def shoot(rng: Generator, script: Script | None, times_s: Array, augmentation: Augmentation, size: int = SIZE) -> Shot:
+    """Stage `script`, or with no script, a scene in which nobody gestures."""
+    width, height = fitted(*any_picture(rng), size)
+    frame_times_s = np.unique(times_s)
+    footage = stage(rng, script, frame_times_s, width, height, augmentation=augmentation)
+    if not script and rng.random() < _CUT_CHANCE:
+        cut = rng.integers(len(frame_times_s))
+        footage.frames[cut:] = stage(rng, None, frame_times_s, width, height, augmentation=augmentation).frames[cut:]
+    return Shot(footage, times_s, script.spans, script.later_returns) if script else Shot(footage, times_s, (), ())
+
+
+def filmed_ticks(rng: Generator, shot: Shot, augmentation: Augmentation) -> tuple[Array, Array | None]:
+    """Return the ticks [T, S, S] in a random room and light, and any fingertips' place in them, [T].
+
+    Places run from -1 to 1 across the square, and are NaN while the hand does not act.
+    """
+    frame_times_s, frame_of_tick = np.unique(shot.times_s, return_inverse=True)
+    hand = shot.footage.hand
+    path = hand.tip[hand.away == 0] if hand and shot.spans else None
+    frames, scale, shifts = disturb(rng, shot.footage.frames, frame_times_s, augmentation, path)
+    frames = expose(rng, frames, frame_times_s, augmentation)
+    height, width = frames.shape[1:]
+    side = max(width, height)
+    ticks = padded(frames, side)[frame_of_tick]
+    if not hand:
+        return ticks, None
+    in_view = (hand.tip.real > 0) & (hand.tip.real < width) & (hand.tip.imag > 0) & (hand.tip.imag < height)
+    tips = (hand.tip * scale + shifts - complex(width, height) / 2) / (side / 2)
+    return ticks, np.where(in_view & (hand.away < _PUT_DOWN), tips, np.nan)[frame_of_tick]
+
+
+def filmed_stream(rng: Generator, shot: Shot, timing: Timing, augmentation: Augmentation) -> Stream:
+    """The same as a stream, with facts about the hand."""
+    ticks, tips = filmed_ticks(rng, shot, augmentation)
+    tips_of_step = step_inputs(np.full(len(ticks), np.nan) if tips is None else tips, timing)
+    last = tips_of_step[:, -1]
+    moves = np.diff(tips_of_step, axis=1)
+    facts = np.c_[np.isfinite(last), last.real, last.imag, moves.real, moves.imag]
+    return Stream(
+        ticks, shot.times_s, shot.spans, np.nan_to_num(facts).astype(np.float32), later_returns=shot.later_returns
+    )

@@ -45,7 +45,7 @@ def threshold_curve(outcomes: Sequence[Outcome], description: Description) -> Th
         points[fire_at] = CurvePoint(
             fire_at=fire_at,
             false_per_gesture=score.false_events / score.gestures,
-            detection_rate=len(score.delays_s) / score.gestures,
+            detection_rate=score.detected / score.gestures,
         )
     most_false = max(point.false_per_gesture for point in points.values())
     axis_steps = max(math.ceil(most_false * _AXIS_HEADROOM / _AXIS_STEP), 1)

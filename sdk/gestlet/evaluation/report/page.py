@@ -67,10 +67,12 @@ def write_report(
     outcomes: Sequence[Outcome],
     read: Callable[[Item], Clip],
     decisions: Sequence[tuple[str, str]] = (),
+    quiet: str = "",
 ) -> None:
     """`basis` says what was measured, and `read` gives a clip as the model gets it.
 
-    `decisions` are training's guesses about the data, each a topic and a sentence.
+    `decisions` are training's guesses about the data, each a topic and a sentence. `quiet` says how often the
+    model fired on the footage without commands against which training chose its thresholds.
     """
     page = _page_template().render(
         title=title,
@@ -78,6 +80,7 @@ def write_report(
         description=description,
         results=_results(description, outcomes, read) if outcomes else None,
         decisions=decisions,
+        quiet=quiet,
     )
     check_report_path(path, "Move it, and run the command again.")
     with staged(path, private=True) as fresh:  # it shows frames of the clips

@@ -56,7 +56,7 @@ public struct Manifest: Decodable {
         return colour ? [1, timing.frames, size, size, rgbChannels] : [1, timing.frames, size, size]
     }
 
-    static let formatVersion = 1
+    static let formatVersion = 2
 
     /// These keep a damaged manifest from taking all the memory.
     private enum Limits {

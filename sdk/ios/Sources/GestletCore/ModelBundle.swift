@@ -69,10 +69,10 @@ public struct ModelBundle {
         }
         // The version comes first, since a newer manifest may look damaged to this code.
         let version = try? JSONDecoder().decode(Version.self, from: data).format_version
-        if let version, version != Manifest.formatVersion {
+        if let version, !(1...Manifest.formatVersion).contains(version) {
             throw GestletError(
                 "\(folder.path) has format version \(version), "
-                    + "and this library reads version \(Manifest.formatVersion). Upgrade it.")
+                    + "and this library reads up to version \(Manifest.formatVersion). Upgrade it.")
         }
         guard let manifest = try? JSONDecoder().decode(Manifest.self, from: data), manifest.isValid else {
             throw GestletError("The manifest of \(folder.path) is damaged. Copy the bundle again.")

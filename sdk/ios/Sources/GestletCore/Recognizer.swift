@@ -20,14 +20,16 @@ public final class Recognizer {
     /// The stages are `clock`, `resize`, `model` and `trigger`.
     public var onStage: ((_ stage: String, _ duration: Duration) -> Void)?
 
-    private let allowedLabels: Set<String>
     private var clock: FrameClock
     private var resizer: Resizer
     private var packer: SkeletonPacker
     private var stepper: Stepper
     private var trigger: Trigger
     private var scores: [Float]
+    private var held: Event?
+    private var released: Event?
     private var streamBeganS = 0.0
+    private var nowS = 0.0
 
     public init(bundle: ModelBundle, engine: Engine, options: Options = Options()) throws {
         let manifest = bundle.manifest
@@ -37,12 +39,12 @@ public final class Recognizer {
         }
         let triggerSettings = try manifest.trigger.at(sensitivity: options.sensitivity)
         self.manifest = manifest
-        allowedLabels = options.labels ?? Set(manifest.labels)
+        let muted = manifest.labels.indices.filter { options.labels?.contains(manifest.labels[$0]) == false }
         clock = FrameClock(intervalS: manifest.timing.interval_s)
         resizer = Resizer(size: manifest.size, mirrored: options.mirrored, colour: manifest.colour)
         packer = SkeletonPacker(manifest: manifest, mirrored: options.mirrored)
-        stepper = Stepper(engine: engine, manifest: manifest)
-        trigger = Trigger(triggerSettings, classes: manifest.labels.count)
+        stepper = Stepper(engine: engine, manifest: manifest, dozes: true)
+        trigger = Trigger(triggerSettings, classes: manifest.labels.count, muted: Set(muted))
         scores = Array(repeating: 0, count: manifest.labels.count)
     }
 
@@ -52,7 +54,7 @@ public final class Recognizer {
             throw GestletError("This bundle reads keypoints, not frames. Use pushKeypoints.")
         }
         let filled = try advance(timeS)
-        if filled > 0 {
+        if filled > 0 && !stepper.canSkip(filled) {
             timed("resize") { resizer.resize(plane) }
         }
         return try resizer.square.withUnsafeBytes { try feed($0, filled: filled, timeS: timeS) }
@@ -70,13 +72,25 @@ public final class Recognizer {
         return try packer.tick.withUnsafeBytes { try feed($0, filled: filled, timeS: timeS) }
     }
 
-    /// Forgets the stream so far.
-    public func reset() { clock.reset() }
+    /// Ends any hold now, as when the camera stops, and returns what `FrameResult.released` would have held.
+    public func release() -> Event? {
+        trigger.release()
+        return takeRelease()
+    }
+
+    /// Forgets the stream so far, and any hold with it.
+    public func reset() {
+        clock.reset()
+        held = nil
+    }
 
     /// Returns how many ticks the frame fills.
     private func advance(_ timeS: Double) throws -> Int {
         let (filled, startsStream) = try timed("clock") { try clock.advance(timeS) }
+        if filled > 0 { nowS = timeS }
+        released = nil
         if startsStream {
+            released = release()  // a hold does not outlast a gap in the stream
             stepper.reset()
             trigger.reset()
             scores.fillWithZeros()
@@ -94,7 +108,7 @@ public final class Recognizer {
                 event = try runStep(timeS: timeS) ?? event
             }
         }
-        return FrameResult(event: event, labels: manifest.labels, scores: scores)
+        return FrameResult(event: event, held: held, released: released, labels: manifest.labels, scores: scores)
     }
 
     private func runStep(timeS: Double) throws -> Event? {
@@ -102,14 +116,23 @@ public final class Recognizer {
         // Copied and not shared, so that the engine's next write needs no new array.
         scores.replaceSubrange(scores.indices, with: stepper.outputs.scores)
         let fired = timed("trigger") { trigger.update(scores, timeS: timeS) }
-        guard let fired, allowedLabels.contains(manifest.labels[fired]) else { return nil }
+        released = takeRelease() ?? released
+        guard let fired else { return nil }
 
         let sinceStartS = Double(max(stepper.outputs.agoS[0], 0))
         let sinceEndS = Double(max(stepper.outputs.agoS[1], 0))
         let startS = max(timeS - sinceStartS, streamBeganS)
-        let endS = max(timeS - sinceEndS, startS)
-        return Event(
+        let endS = fired == trigger.held ? timeS : max(timeS - sinceEndS, startS)
+        let event = Event(
             label: manifest.labels[fired], score: scores[fired], timeS: timeS, startS: startS, endS: endS)
+        if fired == trigger.held { held = event }
+        return event
+    }
+
+    private func takeRelease() -> Event? {
+        guard let hold = held, let release = trigger.released else { return nil }
+        held = nil
+        return Event(label: hold.label, score: hold.score, timeS: nowS, startS: hold.startS, endS: release.endS)
     }
 
     private func timed<Value>(_ stage: String, _ work: () throws -> Value) rethrows -> Value {

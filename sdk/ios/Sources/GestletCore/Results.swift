@@ -9,7 +9,12 @@ public struct Event: Sendable {
 
 /// The answer to one frame.
 public struct FrameResult: Sendable {
+    /// Set once per gesture; for a held pose, as it forms.
     public let event: Event?
+    /// The event of the pose that is still being held.
+    public let held: Event?
+    /// Set once, when a hold ends. Its `timeS` is now, and its `endS` is when the pose was last seen.
+    public let released: Event?
     public let labels: [String]
     /// The latest probability of each of `labels`, `none` first.
     public let scores: [Float]

@@ -2,23 +2,27 @@
 
 A *hyperframe* is four grey frames in a row, stacked as the channels of one picture. A *spot* is a
 place in the picture that the encoder learns to follow, such as the fingertips.
+
+Without `remembers`, it is the model of Gestlet 0.1.0, which that release's checkpoints hold.
 """
 
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from gestlet.clock import Timing
 from gestlet_training.models.backbones import image_network
+from gestlet_training.models.default import traces
 from gestlet_training.models.default.hand_shape import SHAPE_CODE, HandShape, grid_centres
+from gestlet_training.models.default.motion_planes import MotionPlanes
 from gestlet_training.models.design import MOBILENET
 from gestlet_training.models.network import CausalNetwork, padded_batch
 
 PRETRAINED = Path(__file__).parents[2] / "weights" / "rendered-motion.safetensors"
+PRETRAINED_TIMING = Timing(interval_s=1 / 15, frames=4, hop=3, window=32, typical_s=1.2)
 
 # These sizes trade accuracy for the cost of a step. The shipped weights depend on all of them.
 SIZE = 160
@@ -42,38 +46,6 @@ _MOVE_GAIN = 6
 _LAYOUT_GAIN = 3
 _SHAPE_GAIN = 3
 
-_MIXING = (
-    (-1.0, 1.0, 0.0, 0.0),
-    (0.0, -1.0, 1.0, 0.0),
-    (0.0, 0.0, -1.0, 1.0),
-    (0.0, 0.0, 0.0, 1.0),
-)
-"""One product takes the differences in a third of the time that slicing and subtracting does."""
-
-
-def motion_planes(frames: Tensor, mixing: Tensor) -> Tensor:
-    """Grey frames [N, 4, H, W], 0 to 255, to three differences and the last frame, each 0 to 16.
-
-    Differences show motion to filters that know only stills. The square root evens out dim and
-    bright scenes.
-    """
-    return (mixing @ frames.flatten(2)).abs().sqrt().reshape(frames.shape)
-
-
-def _looked_up_planes(frames: Tensor) -> Tensor:
-    """`motion_planes` of uint8 frames on the CPU, by table: three times as fast, and channels last."""
-    # NumPy and OpenCV have no bfloat16, so the table holds each float's bits as an integer.
-    if torch.is_autocast_enabled("cpu"):
-        float_type, bits_type = torch.bfloat16, torch.int16
-    else:
-        float_type, bits_type = torch.float32, torch.int32
-    roots = torch.arange(256.0).sqrt().to(float_type).view(bits_type).numpy()
-    planes = torch.empty(len(frames), SIZE, SIZE, 4, dtype=bits_type)
-    for target, stack in zip(planes.numpy(), frames.numpy(), strict=True):
-        differences = cv2.absdiff(np.vstack(stack[1:]), np.vstack(stack[:-1])).reshape(3, SIZE, SIZE)
-        cv2.LUT(cv2.merge([*differences, stack[-1]]), roots, dst=target)
-    return planes.view(float_type).permute(0, 3, 1, 2)
-
 
 def _convolution(channels: int, dilation: int) -> nn.Sequential:
     convolution = nn.Conv2d(channels, channels, 3, padding=dilation, dilation=dilation, bias=False)
@@ -95,11 +67,12 @@ class Trunk(nn.Module):
     The backbone's later stages are depthwise: they train slowly on a CPU and lose most in int8.
     """
 
-    def __init__(self, *, imagenet: bool) -> None:
+    def __init__(self, *, imagenet: bool, remembers: bool) -> None:
         super().__init__()
         backbone: Any = image_network(MOBILENET, imagenet=imagenet)
         self.stages = nn.Sequential(_stem(backbone.conv_stem), backbone.bn1, backbone.blocks[:2])
         self.context = nn.ModuleList(_convolution(_TRUNK_CHANNELS, dilation) for dilation in (1, 2, 1))
+        self.traces = traces.Traces(_TRUNK_CHANNELS) if remembers else None
         self.out = nn.Conv2d(_TRUNK_CHANNELS, SPOTS + _SPOT_CHANNELS, 1)
 
     def freeze_early_layers(self) -> None:
@@ -112,50 +85,67 @@ class Trunk(nn.Module):
         for layers in (stem_and_norm, first_stage):
             layers.eval().requires_grad_(False)
 
-    def forward(self, planes: Tensor) -> Tensor:
-        """Planes [N, 4, 160, 160] to maps [N, C, 10, 10]: a heat map for each spot, then features."""
-        x = self.stages(planes)
-        for convolution in self.context:
+    def forward(self, planes: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        """Planes [T, 4, 160, 160] of one stream to maps [T, C, 10, 10]: a heat map for each spot, then features.
+
+        Also returns the traces' next past.
+        """
+        x = self._before_traces(planes)
+        if self.traces:
+            x, past = self.traces(x, past)
+        return self._after_traces(x), past
+
+    def of_streams(self, planes: Tensor, lengths: list[int]) -> Tensor:
+        """The same for whole streams that lie end to end."""
+        x = self._before_traces(planes)
+        return self._after_traces(self.traces.of_streams(x, lengths) if self.traces else x)
+
+    def _before_traces(self, planes: Tensor) -> Tensor:
+        x: Tensor = self.stages(planes)
+        widened: Tensor = self.context[0](x)
+        return x + widened
+
+    def _after_traces(self, x: Tensor) -> Tensor:
+        for convolution in self.context[1:]:
             x = x + convolution(x)
         maps: Tensor = self.out(x)
         return maps
 
 
 class HyperframeEncoder(nn.Module):
-    """Hyperframes [N, 4, 160, 160] to codes [N, CODE].
+    """Hyperframes [T, 4, 160, 160] to codes [T, CODE].
 
     With `shapes`, SHAPE_CODE more columns tell the shape of the hand in the last frame.
     """
 
     centres: Tensor
-    mixing: Tensor
 
-    def __init__(self, *, imagenet: bool, shapes: bool = False) -> None:
+    def __init__(self, *, imagenet: bool, shapes: bool, remembers: bool) -> None:
         super().__init__()
         self.hand_shape = HandShape() if shapes else None
-        self.trunk = Trunk(imagenet=imagenet).to(memory_format=torch.channels_last)
+        self.planes = MotionPlanes(steadied=remembers)
+        self.trunk = Trunk(imagenet=imagenet, remembers=remembers).to(memory_format=torch.channels_last)
         self.describe = nn.Linear(SPOTS * _SPOT_CHANNELS, APPEARANCE)
         self.register_buffer("centres", grid_centres(_GRID), persistent=False)
-        self.register_buffer("mixing", torch.tensor(_MIXING), persistent=False)
 
-    def forward(self, frames: Tensor) -> Tensor:
-        if not self.hand_shape:
-            return self._motion_code(frames)
-        with torch.autocast(frames.device.type, enabled=False):
-            shape_code = self.hand_shape(frames[:, -1].float())
-        return torch.cat([self._motion_code(frames), shape_code], 1)
+    def forward(self, frames: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        """Continue one stream. Also returns the trunk's next past."""
+        maps, past = self.trunk(self.planes(frames.float()), past)
+        return self._code(maps, frames), past
 
-    def _motion_code(self, frames: Tensor) -> Tensor:
-        if not self.training:
-            return self._follow_spots(self.trunk(motion_planes(frames.float(), self.mixing)))
-        # The same arithmetic, arranged to train fast.
-        batch = padded_batch(frames)
-        planes = _looked_up_planes(batch) if batch.is_cpu else motion_planes(batch.float(), self.mixing)
-        maps = self.trunk(planes)
+    def of_streams(self, frames: Tensor, lengths: list[int]) -> Tensor:
+        """The same for whole streams that lie end to end, arranged to train fast."""
+        maps = self.trunk.of_streams(self.planes.for_training(padded_batch(frames)), lengths)
         with torch.autocast(frames.device.type, enabled=False):  # bfloat16 would round small moves away
             # Cut with the channels last, so that the gradient keeps the trunk's memory layout.
             unpadded = maps.permute(0, 2, 3, 1)[: len(frames)].float()
-            return self._follow_spots(unpadded.permute(0, 3, 1, 2))
+            return self._code(unpadded.permute(0, 3, 1, 2), frames)
+
+    def _code(self, maps: Tensor, frames: Tensor) -> Tensor:
+        code = self._follow_spots(maps)
+        if not self.hand_shape:
+            return code
+        return torch.cat([code, self.hand_shape(frames[:, -1].float())], 1)
 
     def _follow_spots(self, maps: Tensor) -> Tensor:
         """The trunk's maps to codes. A soft argmax keeps where things are, which pooling would not."""
@@ -172,8 +162,9 @@ class SpotMotion(nn.Module):
     So a stroke is named by its direction, and not by the side of the picture on which it starts.
     """
 
-    def __init__(self, *, shapes: bool) -> None:
+    def __init__(self, *, shapes: bool, remembers: bool) -> None:
         super().__init__()
+        self.trust = nn.Linear(APPEARANCE, SPOTS) if remembers else None
         moves = layout = 2 * SPOTS
         self.project = nn.Linear(moves + layout + APPEARANCE, _HEAD_WIDTH)
         self.hand_shape = nn.Linear(SHAPE_CODE, _HEAD_WIDTH) if shapes else None
@@ -183,6 +174,10 @@ class SpotMotion(nn.Module):
         moves = code[:, :_PLACES_END] - previous[:, :_PLACES_END]
         has_previous = previous[:, _PLACES_END:APPEARANCE_START]
         moves = moves * (_MOVE_GAIN * has_previous)
+        if self.trust:  # a spot that jumps from one thing to another has not moved
+            both = torch.cat([code[:, None, APPEARANCE_START:CODE], previous[:, None, APPEARANCE_START:CODE]], 1)
+            trust = self.trust(both).sigmoid()
+            moves = (moves.reshape(-1, SPOTS, 2) * (trust[:, 0] * trust[:, 1])[..., None]).flatten(1)
         places = code[:, :_PLACES_END].reshape(-1, SPOTS, 2)
         layout = (places - places.mean(1, keepdim=True)).flatten(1) * _LAYOUT_GAIN
         appearance = code[:, APPEARANCE_START:CODE]
@@ -192,20 +187,41 @@ class SpotMotion(nn.Module):
         return features
 
 
-def hyperframe_sequence(
-    *,
-    classes: int,
-    window: int,
-    imagenet: bool = False,
-    shapes: bool = False,
-    dropout: float = 0.1,
-) -> CausalNetwork:
-    return CausalNetwork(
-        HyperframeEncoder(imagenet=imagenet, shapes=shapes),
-        SpotMotion(shapes=shapes),
-        code=CODE + SHAPE_CODE if shapes else CODE,
-        width=_HEAD_WIDTH,
-        window=window,
-        classes=classes,
-        dropout=dropout,
-    )
+class HyperframeSequence(CausalNetwork):
+    """Its encoder remembers too, so a step's code depends on earlier steps."""
+
+    encoder: HyperframeEncoder
+
+    def __init__(
+        self,
+        *,
+        classes: int,
+        window: int,
+        imagenet: bool = False,
+        shapes: bool = False,
+        remembers: bool = True,
+        dropout: float = 0.1,
+    ) -> None:
+        super().__init__(
+            HyperframeEncoder(imagenet=imagenet, shapes=shapes, remembers=remembers),
+            SpotMotion(shapes=shapes, remembers=remembers),
+            code=CODE + SHAPE_CODE if shapes else CODE,
+            width=_HEAD_WIDTH,
+            window=window,
+            classes=classes,
+            dropout=dropout,
+        )
+        self.encoder_shape = (traces.CHANNELS, _GRID * _GRID) if remembers else None
+
+    def encode_streams(self, inputs: Tensor, lengths: list[int]) -> Tensor:
+        return self.encoder.of_streams(inputs, lengths)
+
+    def encode_next(self, inputs: Tensor, past: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        if past is None and self.encoder_shape:
+            past = torch.zeros(1, *self.encoder_shape)
+        result: tuple[Tensor, Tensor | None] = self.encoder(inputs, past)
+        return result
+
+    def encode(self, inputs: Tensor) -> Tensor:
+        """As one stream from its start."""
+        return self.encode_next(inputs, None)[0]

@@ -38,11 +38,8 @@ def both_present(differences: Tensor, present: Tensor) -> Tensor:
 
 def _part_matrix(skeleton: Skeleton) -> Tensor:
     """Return [K, J], with 1 where a joint belongs to a part."""
-    roots = torch.tensor(skeleton.roots())
-    if all(parent < 0 for parent in skeleton.parents):  # loose points are one part
-        roots = torch.zeros_like(roots)
-    belongs: Tensor = roots.unique()[:, None] == roots
-    return belongs.float()
+    identity = torch.eye(len(skeleton))
+    return torch.stack([identity[joints].sum(0) for joints in skeleton.parts()])
 
 
 def _anchor_matrix(skeleton: Skeleton, parts: Tensor) -> Tensor:

@@ -107,9 +107,9 @@ class Bundle(val name: String, private val open: (String) -> ByteArray) {
     private fun readManifest(): JSONObject {
         val manifest = JSONObject(String(readUnchecked("manifest.json")))
         val version = manifest.getInt("format_version")
-        if (version != FORMAT_VERSION) {
+        if (version !in 1..FORMAT_VERSION) {
             throw GestletException(
-                "$name has format version $version, and this library reads version " +
+                "$name has format version $version, and this library reads up to version " +
                     "$FORMAT_VERSION. Upgrade it.",
             )
         }
@@ -140,7 +140,7 @@ class Bundle(val name: String, private val open: (String) -> ByteArray) {
     }
 
     private companion object {
-        const val FORMAT_VERSION = 1
+        const val FORMAT_VERSION = 2
 
         // Python's limits. They keep a damaged manifest from taking all the memory.
         const val MAX_FRAMES = 256

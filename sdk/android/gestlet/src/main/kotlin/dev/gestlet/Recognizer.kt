@@ -35,17 +35,18 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
     /** For benchmarks. Without one, nothing is timed. */
     var stageListener: StageListener? = null
 
-    private val allowedLabels = options.labels ?: bundle.labels.toSet()
+    private val muted = bundle.labels.indices.filter { options.labels?.contains(bundle.labels[it]) == false }.toSet()
     private val clock = Clock(bundle.intervalS)
-    private val trigger = Trigger(bundle.trigger.atSensitivity(options.sensitivity), bundle.labels.size)
+    private val trigger = Trigger(bundle.trigger.atSensitivity(options.sensitivity), bundle.labels.size, muted)
     private val resizer = Resizer(bundle.size, options.pixelFormat, options.mirrored, bundle.colour)
     private val packer = SkeletonPacker(bundle, options.mirrored)
     private val needsChroma = bundle.colour && options.pixelFormat.isYuv
     private val imageChroma = Chroma(ByteBuffer.allocate(0), ByteBuffer.allocate(0), 0, 0)
     private val result = Result(bundle.labels)
-    private val stepper = Stepper(bundle, options.backend)
+    private val stepper = Stepper(bundle, options.backend, dozes = true)
     private var isClosed = false
     private var streamBeganS = 0.0
+    private var nowS = 0.0
 
     /** Takes a camera's `YUV_420_888` image, turned upright by [rotation] degrees clockwise. */
     fun push(image: Image, rotation: Int): Result {
@@ -87,7 +88,7 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
         resizer.check(pixels, width, height, rowStride, pixelStride, rotation)
         val usedChroma = if (needsChroma) checkedChroma(chroma, width, height) else null
         val filled = advance(timeS)
-        if (filled > 0) {
+        if (filled > 0 && !stepper.canSkip(filled)) {
             timed("resize") {
                 resizer.resize(pixels, width, height, rowStride, pixelStride, rotation)
                 if (usedChroma != null) resizer.tint(usedChroma, width, height, rotation)
@@ -108,10 +109,18 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
         return feed(packer.tick, filled, timeS)
     }
 
-    /** Forgets the stream so far. */
+    /** Ends any hold now, as when the camera stops, and returns what `Result.released` would have held. */
+    fun release(): Event? {
+        if (result.held == null) return null
+        trigger.release()
+        return takeRelease()
+    }
+
+    /** Forgets the stream so far, and any hold with it. */
     fun reset() {
         checkOpen()
         clock.reset()
+        result.held = null
     }
 
     override fun close() {
@@ -138,7 +147,10 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
     private fun advance(timeS: Double): Int {
         checkOpen()
         val filled = timed("clock") { clock.advance(timeS) }
+        if (filled > 0) nowS = timeS
+        result.released = null
         if (clock.startedStream) {
+            result.released = release() // a hold does not outlast a gap in the stream
             stepper.reset()
             trigger.reset()
             result.scores.fill(0f)
@@ -161,16 +173,24 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
         timed("model") { stepper.runStep() }
         stepper.tensors.scores.get(result.scores).backToStart()
         val fired = timed("trigger") { trigger.update(result.scores, timeS) }
-        if (fired != NONE && bundle.labels[fired] in allowedLabels) {
-            result.event = eventOf(fired, timeS)
-        }
+        if (trigger.released != NONE) result.released = takeRelease()
+        if (fired == NONE) return
+        val event = eventOf(fired, timeS)
+        result.event = event
+        if (fired == trigger.held) result.held = event
+    }
+
+    private fun takeRelease(): Event? {
+        val released = result.held?.copy(timeS = nowS, endS = trigger.releasedEndS)
+        result.held = null
+        return released
     }
 
     private fun eventOf(index: Int, timeS: Double): Event {
         val sinceStartS = maxOf(stepper.tensors.agoS[0], 0f)
         val sinceEndS = maxOf(stepper.tensors.agoS[1], 0f)
         val startS = maxOf(timeS - sinceStartS, streamBeganS)
-        val endS = maxOf(timeS - sinceEndS, startS)
+        val endS = if (index == trigger.held) timeS else maxOf(timeS - sinceEndS, startS)
         return Event(bundle.labels[index], result.scores[index], timeS, startS, endS)
     }
 

@@ -14,7 +14,7 @@ from gestlet.clock import Timing
 from gestlet.data.items import Item
 from gestlet.data.spans import Span
 from gestlet.inputs import KeypointInput, Tracking, VideoInput
-from gestlet.skeletons import BODY
+from gestlet.skeletons import BODY, HAND
 from gestlet_training.augment.sampler import Sampler
 from gestlet_training.augment.settings import Augmentation
 from gestlet_training.augment.windows import WindowSampler
@@ -27,18 +27,23 @@ TRACKING = Tracking(body=True, hands=2)
 
 
 def noise_takes(shape, dtype):
-    """A quick gesture, a slow one and a recording."""
+    """A quick gesture, a slow one, a recording, and a pose of one hand."""
     takes = []
-    for label, duration_s in (("a", 0.5), ("a", 2), (None, 6)):
+    for label, duration_s in (("a", 0.5), ("a", 2), (None, 6), ("b", 1)):
         times_s = np.arange(0, duration_s, 1 / 15)
         clip = Clip(times_s, np.random.default_rng(0).uniform(0, 255, (len(times_s), *shape)).astype(dtype))
+        is_pose = label == "b"
+        if is_pose and shape[0] > len(BODY) + len(HAND):
+            clip.data[:, -len(HAND) :] = np.nan
         take = Take(
             item=Item(path=Path("p1_1"), label=label),
             digest="",
             open=lambda clip=clip: clip,
             duration_s=duration_s,
-            spans=(Span("a", 0, min(duration_s, 2)),),
+            spans=(Span(label or "a", 0, min(duration_s, 2), held=is_pose),),
             picture=(32, 24),
+            hand_outlines=(np.float32([[4, 4], [12, 4], [8, 12]]),) if is_pose else (),
+            like_shapes=frozenset(["left"]),
         )
         takes.append(take)
     return takes
@@ -60,7 +65,7 @@ def batch_digests(augmentation):
     for sampler in samplers(augmentation):
         streams = sampler.draw_pair(np.random.default_rng(0), count=60)
         streams += [sampler.draw(np.random.default_rng(seed)) for seed in range(10)]
-        batch = collate(streams, ["none", "a"], sampler.steps)
+        batch = collate(streams, ["none", "a", "b"], sampler.steps)
         assert min(batch.lengths) > 0 and batch.inputs.isfinite().all()
         yield hashlib.sha256(batch.inputs.numpy()).digest()
 

@@ -126,6 +126,21 @@ def test_a_session_keeps_redoes_and_never_overwrites(tmp_path):
     assert set(np.diff([frame.time_s for frame in frames(session.saved[0])]).round(3)) == {0.04, 0.1}
 
 
+def test_a_pose_is_formed_during_the_countdown_and_kept_still_in_the_take(tmp_path):
+    times = {"takes": 1, "take_s": 0.2, "countdown_s": 0.2, "none_s": 0}
+    steps = Session(Plan(folder=tmp_path, person="a", gestures=("wave", "ok"), held_poses=("ok",), **times)).steps()
+    helps = [next(steps).help]
+    with pytest.raises(StopIteration):
+        for index in range(100):
+            helps.append(steps.send(Moment(np.zeros((48, 64, 3), np.uint8), index / 10, " ")).help)
+    assert [help for help in dict.fromkeys(helps) if "SPACE" not in help] == [
+        "Get ready.",
+        "Do the gesture once, then hold still.",
+        "Show the pose now, in a new place.",
+        "Keep the pose still.",
+    ]
+
+
 @pytest.mark.parametrize("name", ["../up", "a/b", ".hidden", "what?"])
 def test_a_name_that_cannot_be_a_folder_is_refused(tmp_path, name):
     assert "becomes a file name" in refusal("record", tmp_path, "--person", "anna", "--gesture", name)

@@ -5,7 +5,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -198,7 +198,12 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _weights_id(job: Job) -> str:
-    digest = hashlib.sha256(json.dumps(job.description.to_json()).encode())
+    # Trigger settings at their defaults are left out, so that a checkpoint which predates them keeps its id.
+    described = job.description.to_json()
+    for field in fields(job.description.trigger):
+        if described["trigger"][field.name] == field.default:
+            del described["trigger"][field.name]
+    digest = hashlib.sha256(json.dumps(described).encode())
     for tensor in job.module.state_dict().values():
         digest.update(tensor.numpy().tobytes())
     return digest.hexdigest()[:16]

@@ -37,7 +37,7 @@ from recipes.rendered_fit import fit_rendered
 
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
-_RATE = 1.2e-3  # lower than in pre-training, to keep what that taught
+_RATE = 1.5e-3  # lower than in pre-training, to keep what that taught
 _FIRE_AT = 0.75  # above the best for rendered streams, since real life has far more to ignore
 _QUICK_SWIPE_S = 0.3
 
@@ -166,7 +166,7 @@ def _trimmed(stream: Stream) -> tuple[str, Clip]:
 def main(
     output: Annotated[Path, typer.Option("--output", "-o")] = STARTER,
     checkpoint: Path = Path("starter.checkpoint"),
-    updates: int = 5500,
+    updates: int = 12000,
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)

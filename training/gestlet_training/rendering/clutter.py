@@ -19,6 +19,7 @@ _LENGTH_SHARE = (0.08, 1.5)  # of the picture's short side
 # A small shape moves less far than the smallest gesture. One too large for a hand may move by a share of its size.
 _SMALL_TRAVEL_SHARE = 0.15
 _LARGE_TRAVEL = 0.45
+_BACK_CHANCE = 0.15
 _ROUNDED_CHANCE = 0.7
 _IDLE_S = 2.5
 _IDLE_REACH = 0.12  # where a gesture is one unit wide
@@ -37,6 +38,11 @@ class Shape:
         self._girth = length / _SIDE * rng.uniform(0.5, 1.2)
         travel_px = max(_SMALL_TRAVEL_SHARE * short_side, _LARGE_TRAVEL * min(length, self._girth * _SIDE))
         middle = complex(size.real * rng.uniform(0, 1), size.imag * rng.uniform(0.1, 1.1))
+        if rng.random() < _BACK_CHANCE:  # as the back of someone who stands right before the camera
+            self.head_px = length = size.imag * rng.uniform(1.3, 2.6)
+            self._girth = size.real * rng.uniform(0.5, 1.1) / _SIDE
+            travel_px = size.real * rng.uniform(0.15, 0.4)
+            middle = complex(size.real * (rng.integers(2) + rng.normal(0, 0.1)), size.imag * rng.uniform(0.5, 1.2))
         self._middles = middle + _moves(rng, times_s) * travel_px
         turns = rng.normal(0, 0.6) + wander(rng, times_s, period_s=2).real * rng.uniform(0, 0.15)
         self._halves = 0.5j * length * np.exp(1j * turns)

@@ -10,6 +10,7 @@ from gestlet_training.rendering.stances import Stance, wander
 _LURCH_CHANCE = 0.5  # one quick shift of the whole body, as when someone leans over or sits back
 _BOTH_HANDS_CHANCE = 0.45
 _FACE_TOUCH_CHANCE = 0.07  # at each move
+_SWEEP_CHANCE = 0.1  # before each move
 _DROP_CHANCE = 0.25  # at each move: back to the lap or the desk
 _CHEST = 1.1  # below this a hand may roam, since a command is given higher up
 _MAX_HIGH_MOVE = 0.7  # less than half of the smallest command
@@ -74,6 +75,8 @@ def _chatting_hand(rng: Generator, side: int, duration_s: float) -> Script:
     reach = rng.uniform(0.2, 1.1)
     pause_s = rng.choice([0, 0.2, 0.9])
     while script.duration_s < duration_s:
+        if rng.random() < _SWEEP_CHANCE:
+            _sweep(rng, script, side, lap)
         draw = rng.random()
         if draw < _FACE_TOUCH_CHANCE:
             place = complex(side * rng.uniform(0, 0.35), rng.uniform(-0.8, 0))
@@ -85,6 +88,16 @@ def _chatting_hand(rng: Generator, side: int, duration_s: float) -> Script:
         script.move(target, rng.uniform(0.2, 0.75))
         script.rest(rng.uniform(0, pause_s))
     return script
+
+
+def _sweep(rng: Generator, script: Script, side: int, lap: complex) -> None:
+    """Up from the lap, across, and down again: to smooth the hair, or to underline a word. It is no circle."""
+    top = rng.choice([rng.uniform(-1.1, -0.2), rng.uniform(0, 1)])
+    across = rng.permutation([rng.uniform(-0.3, 0.3), rng.uniform(0.4, 1.1)]) * side
+    script.move(Keyframe(lap), rng.uniform(0.2, 0.4))
+    for place in (complex(across[0], top), complex(across[1], top + rng.normal(0, 0.3)), lap):
+        script.move(Keyframe(place), rng.uniform(0.25, 0.6))
+        script.rest(rng.choice([0, 0.2]))
 
 
 def _nearby(rng: Generator, place: complex, side: int, reach: float) -> complex:

@@ -45,7 +45,9 @@ def test_a_palm_held_for_ten_seconds_is_one_event_at_its_start_and_one_release(t
     in_time = 0
     for scene in made.SCENES:
         plan = raised("five", scene, hold_s=10)
-        formed_s, dropped_s = (time_s for time_s, keyframe in zip(plan.times_s, plan.keyframes, strict=True) if keyframe.away == 0)
+        formed_s, dropped_s = (
+            time_s for time_s, keyframe in zip(plan.times_s, plan.keyframes, strict=True) if keyframe.away == 0
+        )
         outcome = results(Path(trained["bundle"]), made.quickly_filmed(plan, scene))
         events = [(result.event.label, result.event.time_s <= formed_s + 0.5) for result in outcome if result.event]
         releases = [result.released.time_s for result in outcome if result.released]

@@ -30,7 +30,7 @@ class TriggerSettings:
     returns: tuple[tuple[int, int], ...] = ()
     """Pairs of a gesture, and the one that the hand's way back from it looks like."""
     return_s: float = 0
-    """For this long after the first of such a pair, the second is swallowed."""
+    """For this long after the first of such a pair, or after a return, the second is swallowed."""
     held: tuple[int, ...] = ()
     """The gestures that are held poses."""
     hold_steps: int = 1
@@ -94,6 +94,7 @@ class Trigger:
         self._streak = 0  # steps in a row that the leader has been over the threshold
         self._last_fired = 0
         self._last_fired_s = -math.inf
+        self._returns_until_s = -math.inf
 
     @property
     def is_idle(self) -> bool:
@@ -123,6 +124,7 @@ class Trigger:
         else:
             self._last_fired = best
             self._last_fired_s = time_s
+            self._returns_until_s = time_s + settings.return_s
         if best in self._muted:
             return None
         if is_pose:
@@ -157,6 +159,8 @@ class Trigger:
     def _swallows(self, gesture: int, time_s: float) -> bool:
         settings = self._settings
         last = self._last_fired
-        if (last, gesture) in settings.returns and time_s < self._last_fired_s + settings.return_s:
+        if (last, gesture) in settings.returns and time_s < self._returns_until_s:
+            # The rhythm goes on, so that one missed stroke does not turn all its returns into events.
+            self._returns_until_s = time_s + settings.return_s
             return True
         return gesture != last and last not in self._muted and time_s < self._last_fired_s + settings.quiet_s

@@ -37,7 +37,7 @@ class Settings:
     """Gestures that are held poses, whatever their clips suggest."""
     moving: tuple[str, ...] = ()
     """Gestures that are not."""
-    false_per_hour: Annotated[float, Field(ge=0, le=10**6)] = 6
+    false_per_hour: Annotated[float, Field(ge=0, le=10**6)] = 12
     """The most false events that the thresholds may allow, on `none` footage and on generated movement."""
     epochs: Annotated[int, Field(ge=1, le=10**6)] | None = None
     """How often each gesture is seen, on average."""

@@ -23,6 +23,7 @@ from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
 from gestlet_export.bundling import export_bundle
 from gestlet_training.checkpoint import Checkpoint
+from gestlet_training.fit.first_weights import pretrained_classifier
 from gestlet_training.fit.targets import Stream
 from gestlet_training.fit.triggers import usual_trigger
 from gestlet_training.models.default.hyperframe_sequence import PRETRAINED, PRETRAINED_TIMING, SIZE, HyperframeSequence
@@ -37,27 +38,26 @@ from recipes.rendered_fit import fit_rendered
 
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
-_RATE = 1.5e-3  # lower than in pre-training, to keep what that taught
+_RATE = 8e-4  # lower than in pre-training, to keep what that taught
 _FIRE_AT = 0.75  # above the best for rendered streams, since real life has far more to ignore
 _QUICK_SWIPE_S = 0.3
 
 _SWIPES = ("down", "left", "right", "up")
 _GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {name: name for name in _SWIPES}
 """The starter's label for each rendered shape that it should fire on."""
-# Diagonals, and polygons that a sloppy circle could be, are neither taught nor forbidden.
-# Nor are corners, which are two swipes in a run.
-_AMBIGUOUS = ("up-", "down-", "box", "triangle", "ell", "corner", "jay", "gamma")
+# Corners are two swipes in a run, and a sloppy circle could be a box. They are neither taught nor forbidden.
+_AMBIGUOUS = ("box", "ell", "corner", "jay", "gamma")
 _OTHERS = [name for name in SHAPES if name not in _GESTURES and not name.startswith(_AMBIGUOUS)]
 """The shapes that are shown as `none`."""
 
 # One draw picks a stream's kind: the first whose bound it is below, or else one natural gesture.
 # More streams without a gesture give fewer false events, and miss more gestures.
-_IDLE_HAND_BELOW = 0.08
-_BYSTANDERS_BELOW = 0.52
-_RHYTHM_BELOW = 0.59
-_RUN_BELOW = 0.62
-_SEVERAL_GESTURES_BELOW = 0.68
-_OTHER_SHAPE_BELOW = 0.72
+_IDLE_HAND_BELOW = 0.05
+_BYSTANDERS_BELOW = 0.47
+_RHYTHM_BELOW = 0.52
+_RUN_BELOW = 0.545
+_SEVERAL_GESTURES_BELOW = 0.61
+_OTHER_SHAPE_BELOW = 0.73
 
 # The checkpoint keeps samples for export, each kind from streams of its own.
 _FIRST_UNSEEN_SHOT = 10**9
@@ -84,12 +84,12 @@ def _any_script(rng: Generator) -> scripts.Script | None:
     if draw < _BYSTANDERS_BELOW:
         return None
     if draw < _RHYTHM_BELOW:
-        return scripts.rhythmic_script(rng, str(rng.choice([*_GESTURES, *_SWIPES])), int(rng.integers(1, 8)))
+        return scripts.rhythmic_script(rng, str(rng.choice([*_GESTURES, *_SWIPES * 3])), int(rng.integers(1, 8)))
     if draw < _RUN_BELOW:
         return _run_of_swipes(rng)
     if draw < _SEVERAL_GESTURES_BELOW:
         return _several_gestures(rng)
-    names = _OTHERS if draw < _OTHER_SHAPE_BELOW else list(_GESTURES)
+    names = _OTHERS if draw < _OTHER_SHAPE_BELOW else [*_GESTURES, *_SWIPES, "down"]
     return scripts.natural_script(rng, str(rng.choice(names)))
 
 
@@ -108,18 +108,9 @@ def _several_gestures(rng: Generator) -> scripts.Script:
 
 
 def _pretrained() -> HyperframeSequence:
-    """Return the pre-trained network. Each read-out row is the mean of those of its label's shapes."""
-    known = [NONE, *SHAPES]
-    stream_rows = [[row for row, name in enumerate(known) if _GESTURES.get(name, name) == label] for label in LABELS]
-    clip_rows = [[len(known) + row for row in rows] for rows in stream_rows]
-    timing_rows = [[-2], [-1]]
-
-    weights = load_file(PRETRAINED)
-    for name in ("readout.linear.weight", "readout.linear.bias"):
-        means = [weights[name][rows].mean(0) for rows in stream_rows + clip_rows + timing_rows]
-        weights[name] = torch.stack(means)
     network = HyperframeSequence(classes=len(LABELS), window=PRETRAINED_TIMING.window, dropout=0)
-    network.load_state_dict(weights)
+    twins = {label: [shape for shape in _GESTURES if _GESTURES[shape] == label] for label in LABELS[1:]}
+    network.load_state_dict(load_file(PRETRAINED) | pretrained_classifier(network, LABELS, twins))
     network.encoder.trunk.freeze_early_layers()
     return network
 
@@ -166,7 +157,7 @@ def _trimmed(stream: Stream) -> tuple[str, Clip]:
 def main(
     output: Annotated[Path, typer.Option("--output", "-o")] = STARTER,
     checkpoint: Path = Path("starter.checkpoint"),
-    updates: int = 12000,
+    updates: int = 7000,
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)

@@ -14,15 +14,13 @@ from gestlet.resize import fitted
 from gestlet.sources.flow import STILL, levels_per_pixel, with_flow
 from gestlet_training.augment import camera
 from gestlet_training.augment.lowering import held_pictures, median_picture, slid_away
+from gestlet_training.augment.rendered import Scripts
 from gestlet_training.augment.settings import Augmentation
 from gestlet_training.augment.wobble import wobbled
 from gestlet_training.data.takes import Take
 from gestlet_training.fit.targets import Stream
 from gestlet_training.models.default.hyperframe_sequence import SIZE
-from gestlet_training.rendering.clutter import idle_hand
 from gestlet_training.rendering.disturbances import disturb
-from gestlet_training.rendering.paths import KINDS
-from gestlet_training.rendering.scripts import Script, plain_script
 from gestlet_training.rendering.stances import wander
 from gestlet_training.rendering.streams import any_picture, filmed_ticks, padded, shoot
 
@@ -49,10 +47,9 @@ class VideoViews:
 
     def __init__(self, takes: Sequence[Take], spec: VideoInput, timing: Timing, augmentation: Augmentation) -> None:
         self._takes = takes
-        self._other_shapes = _other_shapes(takes)
+        self._scripts = Scripts(takes[0].likeness, augmentation)
         self._spec = spec
-        self._interval_s = timing.interval_s
-        self._typical_s = timing.typical_s
+        self._timing = timing
         self._augmentation = augmentation
         self.background_chance = augmentation.video_background_chance
 
@@ -61,13 +58,21 @@ class VideoViews:
         if rng.random() < self._augmentation.wobble_chance:
             ticks = self._wobbled_take(rng, times_s)
         else:
-            shot = shoot(rng, self._meaningless_script(rng, times_s), times_s, self._augmentation, self._spec.size)
+            shot = shoot(rng, self._scripts.meaningless(rng, times_s[-1]), times_s, self._augmentation, self._spec.size)
             ticks, _ = filmed_ticks(rng, shot, self._augmentation)
             if self._spec.colour:
                 ticks = ticks[..., None].repeat(3, 3)
         if self._spec.flow:
             ticks = with_flow(ticks)
         return Stream(ticks, times_s, ())
+
+    def twin(self, rng: Generator) -> Stream | None:
+        if not self._scripts.has_twins or rng.random() >= self._augmentation.twin_chance:
+            return None
+        script = self._scripts.twin(rng)
+        times_s = camera.tick_times(rng, script.duration_s, self._timing, self._augmentation)
+        ticks, _ = filmed_ticks(rng, shoot(rng, script, times_s, self._augmentation), self._augmentation)
+        return Stream(ticks, times_s, script.spans, later_returns=script.later_returns)
 
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
         """Return ticks [T, S, S] or [T, S, S, C] that show the take at the times `source_s`."""
@@ -108,21 +113,14 @@ class VideoViews:
         changed = np.abs(frames - frames[0]) > _CHANGED_PIXEL
         return np.asarray(changed.reshape(len(frames), -1).mean(1))
 
-    def _meaningless_script(self, rng: Generator, times_s: Array) -> Script | None:
-        draw = rng.random()
-        if draw < self._augmentation.idle_hand_chance:
-            return idle_hand(rng)
-        if self._other_shapes and draw > 1 - self._augmentation.other_shape_chance:
-            duration_s = times_s[-1] * rng.uniform(0.15, 0.6)
-            return plain_script(rng, [str(rng.choice(self._other_shapes))], duration_s, rest_s=rng.uniform(0.2, 0.6))
-        return None
-
     def _wobbled_take(self, rng: Generator, times_s: Array) -> Array:
         take = self._takes[int(rng.integers(len(self._takes)))]
         assert take.picture
         clip = self._unpadded(take.open(), take.picture)
         around_s = take.start_s + rng.uniform(0, take.duration_s)
-        source_s = around_s + wander(rng, times_s, period_s=2).real * rng.uniform(0, _WOBBLE_SHARE) * self._typical_s
+        source_s = (
+            around_s + wander(rng, times_s, period_s=2).real * rng.uniform(0, _WOBBLE_SHARE) * self._timing.typical_s
+        )
         pictures = [clip.data[index] for index in clip.nearest(source_s)]
         upright = bool(take.hand_outlines) and rng.random() < _HANDLESS_SHARE
         if upright:
@@ -153,7 +151,7 @@ class VideoViews:
 
         That is cheaper than computing the flow of the new frames. Returns uint8 [T, S, S, 2].
         """
-        speeds = np.diff(source_s, prepend=source_s[0]) / self._interval_s
+        speeds = np.diff(source_s, prepend=source_s[0]) / self._timing.interval_s
         shakes = np.diff(shifts, prepend=shifts[0]) * levels_per_pixel(self._spec.size)
         moves = [
             cv2.transform(vectors, np.c_[warp[:, :2] * speed, [shake.real, shake.imag]])
@@ -161,13 +159,6 @@ class VideoViews:
         ]
         levels = padded(np.stack(moves).round(), self._spec.size) + STILL
         return levels.clip(0, 255).astype(np.uint8)
-
-
-def _other_shapes(takes: Sequence[Take]) -> list[str]:
-    """The rendered shapes that are like none of the user's gestures, if that is known."""
-    known = [take.like_shapes for take in takes if take.like_shapes is not None]
-    like = set().union(*known)
-    return [kind[0] for kind in KINDS if known and like.isdisjoint(kind)]
 
 
 def _random_warp(rng: Generator, source: tuple[int, int], target: tuple[int, int]) -> Array:

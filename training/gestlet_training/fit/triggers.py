@@ -23,7 +23,7 @@ _THRESHOLDS = THRESHOLDS[:-1]  # the highest lies too near the best score that a
 # Two gestures cannot end much closer together than a short one lasts. A repeat needs the way back too.
 _QUIET_SHARE = 0.5
 _MAX_QUIET_S = 0.5
-_REPEAT_SHARE = 1.5
+_REPEAT_SHARE = 1.2
 _MIN_REPEAT_S = 0.5
 # A return ends within a pause and about as long as the gesture took. A later stroke the other way may be meant.
 _RETURN_PAUSE_S = 0.45
@@ -40,7 +40,7 @@ _RELEASE_S = 0.345
 _FALSE_EVENT_COST = 1.25
 _DELAY_COST_PER_S = 0.1  # so 0.1 s of delay costs as much as missing 1% of the gestures
 _SMOOTHING = (0.25, 0.5, 0.25)  # over neighbouring thresholds, so that no lucky peak wins
-_MOST_GIVEN_UP = 0.1  # of the gestures, to meet the budget; a model that never fires would always meet it
+_MOST_GIVEN_UP = 0.05  # of the gestures, to meet the budget; a model that never fires would always meet it
 
 
 def usual_trigger(timing: Timing, short_s: float | None = None, held: Collection[int] = ()) -> TriggerSettings:

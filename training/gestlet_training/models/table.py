@@ -103,7 +103,7 @@ MODELS = {
     "hyperframe-sequence": Model(
         builder="builders:build_hyperframe_sequence",
         reads="hyperframes",
-        hyperparameters=Hyperparameters(batch=8, epochs=50, min_updates=300, max_updates=2000, rate=4e-3),
+        hyperparameters=Hyperparameters(batch=8, epochs=50, min_updates=600, max_updates=2000, rate=4e-3),
         choices=("shapes", "remembers"),
         first_weights="rendered",
         averages_steps=True,

@@ -92,6 +92,7 @@ KINDS = (
     ("double-vee", "double-vee-back", "en", "en-back"),
     ("wave",),
     ("bounce",),
+    ("pentagram",),
     ("push",),
 )
 """Shapes that people would call plainly different, each followed by those that could be a sloppy one of its kind."""

@@ -149,7 +149,7 @@ def rhythmic_script(rng: Generator, name: str, count: int) -> Script:
     for _ in range(count):
         pace = np.exp(rng.normal(0, 0.12))
         if SHAPES[name].round:  # one circle runs into the next
-            script.perform(keyframes, np.linspace(0, (0.5 + duration_s) * pace, POINTS), name)
+            script.perform(keyframes, np.linspace(0, (0.8 + duration_s) * pace, POINTS), name)
             script.move(keyframes[0], 0.1)
         else:
             script.perform(keyframes, np.linspace(0, duration_s * pace, POINTS), name)

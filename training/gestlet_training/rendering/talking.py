@@ -10,7 +10,8 @@ from gestlet_training.rendering.stances import Stance, wander
 _LURCH_CHANCE = 0.5  # one quick shift of the whole body, as when someone leans over or sits back
 _BOTH_HANDS_CHANCE = 0.45
 _FACE_TOUCH_CHANCE = 0.07  # at each move
-_SWEEP_CHANCE = 0.1  # before each move
+_SLIDE_CHANCE = 0.15  # before each move
+_SWEEP_CHANCE = 0.12
 _DROP_CHANCE = 0.25  # at each move: back to the lap or the desk
 _CHEST = 1.1  # below this a hand may roam, since a command is given higher up
 _MAX_HIGH_MOVE = 0.7  # less than half of the smallest command
@@ -64,7 +65,7 @@ def chatting_hands(rng: Generator, duration_s: float) -> dict[int, Script]:
 
 
 def _lap(rng: Generator, side: int) -> complex:
-    return complex(side * rng.uniform(0, 1.3), rng.uniform(1.6, 3))
+    return complex(side * rng.uniform(0, 1.3), rng.uniform(1.3, 2.8))
 
 
 def _chatting_hand(rng: Generator, side: int, duration_s: float) -> Script:
@@ -75,7 +76,13 @@ def _chatting_hand(rng: Generator, side: int, duration_s: float) -> Script:
     reach = rng.uniform(0.2, 1.1)
     pause_s = rng.choice([0, 0.2, 0.9])
     while script.duration_s < duration_s:
-        if rng.random() < _SWEEP_CHANCE:
+        if rng.random() < _SLIDE_CHANCE:  # over the desk, or out to the side to make a point
+            script.move(Keyframe(lap), rng.uniform(0.2, 0.4))
+            script.rest(rng.uniform(0, 0.6))
+            lap = complex(side * rng.uniform(-0.3, 2.2), lap.imag + rng.normal(0, 0.15))
+            script.move(Keyframe(lap), rng.uniform(0.3, 1))
+            script.rest(rng.uniform(0.2, 0.8))
+        elif rng.random() < _SWEEP_CHANCE:
             _sweep(rng, script, side, lap)
         draw = rng.random()
         if draw < _FACE_TOUCH_CHANCE:

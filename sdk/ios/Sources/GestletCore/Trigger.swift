@@ -59,6 +59,7 @@ public struct Trigger {
 
     private var lastFired = noneIndex
     private var lastFiredS = -Double.infinity
+    private var returnsUntilS = -Double.infinity
 
     /// The pose that is being held.
     public private(set) var held: Int?
@@ -100,6 +101,7 @@ public struct Trigger {
         } else {
             lastFired = best
             lastFiredS = timeS
+            returnsUntilS = timeS + (settings.return_s ?? 0)
         }
         if muted.contains(best) { return nil }
         if isPose(best) { held = best }
@@ -132,9 +134,12 @@ public struct Trigger {
         }
     }
 
-    private func swallows(_ gesture: Int, timeS: Double) -> Bool {
+    private mutating func swallows(_ gesture: Int, timeS: Double) -> Bool {
         let isReturn = settings.returns?.contains([lastFired, gesture]) == true
-        if isReturn && timeS < lastFiredS + (settings.return_s ?? 0) { return true }
+        if isReturn && timeS < returnsUntilS {
+            returnsUntilS = timeS + (settings.return_s ?? 0)  // the rhythm goes on
+            return true
+        }
         return gesture != lastFired && !muted.contains(lastFired) && timeS < lastFiredS + settings.quiet_s
     }
 

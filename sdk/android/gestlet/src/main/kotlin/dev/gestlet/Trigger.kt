@@ -74,6 +74,7 @@ class Trigger(private val settings: TriggerSettings, classes: Int, muted: Set<In
 
     private var lastFired = NONE
     private var lastFiredS = Double.NEGATIVE_INFINITY
+    private var returnsUntilS = Double.NEGATIVE_INFINITY
 
     /** The pose that is being held, or 0. */
     var held = NONE
@@ -91,6 +92,7 @@ class Trigger(private val settings: TriggerSettings, classes: Int, muted: Set<In
         spent.fill(false)
         streak = 0
         lastFiredS = Double.NEGATIVE_INFINITY
+        returnsUntilS = Double.NEGATIVE_INFINITY
         held = NONE
         released = NONE
     }
@@ -123,6 +125,7 @@ class Trigger(private val settings: TriggerSettings, classes: Int, muted: Set<In
         } else {
             lastFired = best
             lastFiredS = timeS
+            returnsUntilS = timeS + settings.returnS
         }
         if (isMuted[best]) return NONE
         if (isPose[best]) held = best
@@ -156,7 +159,10 @@ class Trigger(private val settings: TriggerSettings, classes: Int, muted: Set<In
     }
 
     private fun swallows(gesture: Int, timeS: Double): Boolean {
-        if (timeS < lastFiredS + settings.returnS && (lastFired to gesture) in settings.returns) return true
+        if (timeS < returnsUntilS && (lastFired to gesture) in settings.returns) {
+            returnsUntilS = timeS + settings.returnS // the rhythm goes on
+            return true
+        }
         return gesture != lastFired && !isMuted[lastFired] && timeS < lastFiredS + settings.quietS
     }
 

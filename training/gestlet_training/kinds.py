@@ -27,8 +27,8 @@ class InputKind(ABC):
     has_pictures: bool
     allows_mixed_precision: bool
     """Whether the encoder may compute in bfloat16."""
-    threshold_pull: float
-    """How strongly the choice of a threshold is drawn towards the usual one."""
+    usual_threshold: float
+    """The choice of a threshold is drawn towards this, since a few held-out clips leave it to chance."""
 
     @abstractmethod
     def opener(self, item: Item, clip: Clip, reader: CachingReader) -> Callable[[], Clip]:
@@ -54,8 +54,7 @@ class InputKind(ABC):
 class _Video(InputKind):
     has_pictures = True
     allows_mixed_precision = True
-    # It is left free to go high, since it meets far more to ignore than the held-out clips show.
-    threshold_pull = 0.0
+    usual_threshold = 0.72  # high, since it meets far more to ignore than the held-out clips show
 
     def opener(self, item: Item, clip: Clip, reader: CachingReader) -> Callable[[], Clip]:
         # Frames stay on disk, so that memory does not grow with the data.
@@ -81,8 +80,7 @@ class _Video(InputKind):
 class _Keypoints(InputKind):
     has_pictures = False
     allows_mixed_precision = False  # keypoints come in any unit, and bfloat16 keeps under three digits
-    # The held-out curve is nearly flat, and chance would pick an end of it, where new people suffer.
-    threshold_pull = 0.4
+    usual_threshold = 0.6
 
     def opener(self, item: Item, clip: Clip, reader: CachingReader) -> Callable[[], Clip]:
         if not item.holds_keypoints:

@@ -52,12 +52,12 @@ _OTHERS = [name for name in SHAPES if name not in _GESTURES and not name.startsw
 
 # One draw picks a stream's kind: the first whose bound it is below, or else one natural gesture.
 # More streams without a gesture give fewer false events, and miss more gestures.
-_IDLE_HAND_BELOW = 0.05
-_BYSTANDERS_BELOW = 0.47
-_RHYTHM_BELOW = 0.52
-_RUN_BELOW = 0.545
-_SEVERAL_GESTURES_BELOW = 0.61
-_OTHER_SHAPE_BELOW = 0.73
+_IDLE_HAND_BELOW = 0.15
+_BYSTANDERS_BELOW = 0.5
+_RHYTHM_BELOW = 0.55
+_RUN_BELOW = 0.575
+_SEVERAL_GESTURES_BELOW = 0.64
+_OTHER_SHAPE_BELOW = 0.74
 
 # The checkpoint keeps samples for export, each kind from streams of its own.
 _FIRST_UNSEEN_SHOT = 10**9
@@ -157,7 +157,7 @@ def _trimmed(stream: Stream) -> tuple[str, Clip]:
 def main(
     output: Annotated[Path, typer.Option("--output", "-o")] = STARTER,
     checkpoint: Path = Path("starter.checkpoint"),
-    updates: int = 7000,
+    updates: int = 6000,
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)

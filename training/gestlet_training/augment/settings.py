@@ -19,7 +19,7 @@ class Augmentation:
     """A video stream is a generated scene without a gesture. Few users film what must not fire."""
     wobble_chance: float = 0.4
     """That scene is one of the user's own, turned and bent out of shape. Otherwise it is rendered."""
-    idle_hand_chance: float = 0.12
+    idle_hand_chance: float = 0.15
     """A rendered scene shows an idle hand instead of bystanders, so that a hand alone fires nothing."""
     other_shape_chance: float = 0.3
     """Or it shows a hand that draws a shape which is none of the user's gestures."""

@@ -38,6 +38,7 @@ _RELEASE_S = 0.345
 
 # What a trigger is charged, where finding a gesture earns 1.
 _FALSE_EVENT_COST = 1.25
+_UNUSUAL_COST = 0.6  # times the square of a threshold's distance from the usual one
 _DELAY_COST_PER_S = 0.1  # so 0.1 s of delay costs as much as missing 1% of the gestures
 _SMOOTHING = (0.25, 0.5, 0.25)  # over neighbouring thresholds, so that no lucky peak wins
 _MOST_GIVEN_UP = 0.05  # of the gestures, to meet the budget; a model that never fires would always meet it
@@ -105,8 +106,7 @@ def _gains(candidates: Sequence[TriggerSettings], streams: Sequence[ScoredStream
     gains = np.array([score.detected - _FALSE_EVENT_COST * score.false_events for score in scores])
     gains = np.convolve(np.pad(gains, 1, mode="edge"), _SMOOTHING, "valid") / max(scores[0].gestures, 1)
 
-    distances = np.array([candidate.fire_at - _USUAL_THRESHOLD for candidate in candidates])
-    # Without any gesture to judge by, nothing but the budget speaks against the usual threshold.
-    pull = kind_of(description.input).threshold_pull if scores[0].gestures else 1
+    usual = kind_of(description.input).usual_threshold
+    distances = np.array([candidate.fire_at - usual for candidate in candidates])
     delay_cost = _DELAY_COST_PER_S * candidates[0].steps * description.timing.step_s
-    return np.asarray(gains - pull * distances**2 - delay_cost)
+    return np.asarray(gains - _UNUSUAL_COST * distances**2 - delay_cost)

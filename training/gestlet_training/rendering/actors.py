@@ -100,7 +100,7 @@ class Arm:
         self.faces_camera = True
         tip = _placed_in_picture(rng, script, hand.place, size)
 
-        angle = rng.normal(0, 0.45) if rng.random() < _FROM_BELOW_CHANCE else rng.uniform(-1.7, 1.7)
+        angle = rng.normal(0, 0.45) if rng.random() < _FROM_BELOW_CHANCE and not script.low else rng.uniform(-1.7, 1.7)
         outwards = 1j * cmath.exp(1j * angle) * abs(size)  # as long as the picture's diagonal
         elbow = size / 2 + outwards * rng.uniform(0.6, 1.6)
         just_outside = size / 2 + outwards * 0.56
@@ -132,6 +132,10 @@ def _placed_in_picture(rng: Generator, script: Script, places: Array, size: comp
     slack_y = max(0.46 * height - np.abs(path.imag).max() * scale_y, 0)
     offset_x = slack_x * rng.uniform(-0.9, 0.9)
     offset_y = min(slack_y, 0.3 * height) * rng.uniform(-1, 0.6)  # higher up leaves room for the hand
+    if script.low:
+        offset_y = height * rng.uniform(0.28, 0.45)
+        scale_x = min(scale_x, 0.4 * width)
+        scale_y = 0.25 * height
     centre = size / 2 + complex(offset_x, offset_y)
     return np.asarray(centre + places.real * scale_x + 1j * places.imag * scale_y)
 
@@ -182,6 +186,9 @@ class Person:
             self.hand = self._hands[self._acting_side] = Hand(rng, script, times_s, tone, forearm=False)
             centre = complex(self._acting_side * rng.uniform(0.6, 1.7), rng.uniform(-0.8, 0.5))
             extent = max(rng.uniform(*_GESTURE_HEADS), _MIN_GESTURE_PX / self.head_px)
+            if script.low:
+                centre = complex(self._acting_side * rng.uniform(0, 1.3), rng.uniform(1.3, 2.4))
+                extent = rng.uniform(1, 2.2)
             tip = centre + self.hand.place * extent
             beside_the_thigh = self._acting_side * 1.2 + 4j
             tip += (beside_the_thigh - tip) * self.hand.away

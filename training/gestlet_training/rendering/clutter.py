@@ -4,14 +4,16 @@ Real faces, sleeves and furniture look unlike anything that is drawn here. These
 to be quiet about whatever it does not know, unless that travels as a gesturing hand does.
 """
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from gestlet.arrays import Array
 from gestlet_training.rendering import textures
-from gestlet_training.rendering.scripts import Keyframe, Script, idle_script
-from gestlet_training.rendering.sprites import Sprite, paint
+from gestlet_training.rendering.scripts import Keyframe, Script, idle_script, natural_script
+from gestlet_training.rendering.sprites import SUBPIXEL_BITS, Sprite, paint
 from gestlet_training.rendering.stances import wander
 
 _SIDE = 64  # of a shape's sprite
@@ -19,8 +21,8 @@ _LENGTH_SHARE = (0.08, 1.5)  # of the picture's short side
 # A small shape moves less far than the smallest gesture. One too large for a hand may move by a share of its size.
 _SMALL_TRAVEL_SHARE = 0.15
 _LARGE_TRAVEL = 0.45
-_BACK_CHANCE = 0.15
 _ROUNDED_CHANCE = 0.7
+_LOW_CHANCE = 0.6
 _IDLE_S = 2.5
 _IDLE_REACH = 0.12  # where a gesture is one unit wide
 
@@ -38,11 +40,6 @@ class Shape:
         self._girth = length / _SIDE * rng.uniform(0.5, 1.2)
         travel_px = max(_SMALL_TRAVEL_SHARE * short_side, _LARGE_TRAVEL * min(length, self._girth * _SIDE))
         middle = complex(size.real * rng.uniform(0, 1), size.imag * rng.uniform(0.1, 1.1))
-        if rng.random() < _BACK_CHANCE:  # as the back of someone who stands right before the camera
-            self.head_px = length = size.imag * rng.uniform(1.3, 2.6)
-            self._girth = size.real * rng.uniform(0.5, 1.1) / _SIDE
-            travel_px = size.real * rng.uniform(0.15, 0.4)
-            middle = complex(size.real * (rng.integers(2) + rng.normal(0, 0.1)), size.imag * rng.uniform(0.5, 1.2))
         self._middles = middle + _moves(rng, times_s) * travel_px
         turns = rng.normal(0, 0.6) + wander(rng, times_s, period_s=2).real * rng.uniform(0, 0.15)
         self._halves = 0.5j * length * np.exp(1j * turns)
@@ -52,8 +49,44 @@ class Shape:
         paint(frame, self._sprite, middle - half, middle + half, girth=self._girth)
 
 
+class Back:
+    """The back of someone right before the camera. All that moves is one sharp edge, much like an arm's."""
+
+    hand = None
+    faces_camera = False
+
+    def __init__(self, rng: Generator, times_s: Array, size: complex) -> None:
+        self.head_px = size.imag
+        # From the neck over the shoulder and down the arm, in shares of the picture, and then out to the left.
+        shoulder = complex(rng.uniform(0.2, 0.55), rng.uniform(0, 0.6))
+        neck = shoulder - complex(rng.uniform(0.1, 0.3), rng.uniform(0.1, 0.3))
+        crown = neck + complex(rng.uniform(-0.05, 0.1), -1)
+        elbow = shoulder + complex(rng.uniform(-0.05, 0.25), 1.2)
+        corners = np.array([crown, neck, shoulder - 0.04 - 0.05j, shoulder + 0.02 + 0.1j, elbow, -1 + 2j, -1 - 1j])
+        if rng.integers(2):
+            corners = 1 - corners.conj()
+        self._corners = corners.real * size.real + 1j * corners.imag * size.imag
+        moves = _moves(rng, times_s) * size.real * rng.uniform(0.2, 0.5)
+        self._moves = moves.real + 0.3j * moves.imag
+        height, width = int(size.imag), int(size.real)
+        folds = textures.clouds(rng, height, width, cell=rng.uniform(8, 40)) * rng.uniform(0, 8)
+        self._cloth = np.asarray(rng.uniform(10, 220) + folds, np.float32)
+
+    def paint(self, frame: Array, index: int, shift: complex) -> None:
+        offset = complex(self._moves[index] + shift)
+        corners = (self._corners + offset) * (1 << SUBPIXEL_BITS)
+        mask = np.zeros(frame.shape, np.uint8)
+        cv2.fillPoly(mask, [np.c_[corners.real, corners.imag].astype(np.int32)], 255, cv2.LINE_AA, SUBPIXEL_BITS)
+        matrix = np.array([[1, 0, offset.real], [0, 1, offset.imag]])
+        cloth = cv2.warpAffine(self._cloth, matrix, frame.shape[::-1], borderMode=cv2.BORDER_REFLECT)
+        frame += (cloth - frame) * mask / np.float32(255)
+
+
 def idle_hand(rng: Generator) -> Script:
-    """A hand that fidgets, or makes strokes too short to be commands."""
+    """A hand that fidgets, or makes strokes that are too short or too low to be commands."""
+    if rng.random() < _LOW_CHANCE:
+        stroke = natural_script(rng, str(rng.choice(["left", "right", "left", "right", "clockwise", "anticlockwise"])))
+        return replace(stroke, spans=[], later_returns=[], low=True)
     return idle_script(rng) if rng.integers(2) else _short_strokes(rng, _IDLE_S, _IDLE_REACH)
 
 

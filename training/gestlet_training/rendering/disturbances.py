@@ -18,6 +18,7 @@ from gestlet_training.rendering import textures
 from gestlet_training.rendering.paths import SHAPES, STROKES
 from gestlet_training.rendering.scenes import stage
 from gestlet_training.rendering.scripts import natural_script
+from gestlet_training.rendering.sprites import SUBPIXEL_BITS
 
 # Sizes, as shares of the picture. What is shown on a screen stays smaller than a distant user.
 _DISTANT_SCALE = (0.42, 0.8)
@@ -31,7 +32,6 @@ _CURTAIN_SHARE = 0.25  # of the things that move in one place; the others are fa
 _PROGRAMMES = 120  # rendering is slow, so this many clips are kept for screens to show
 _PROGRAMME_RATE = 15
 _PROGRAMME_SIZE = (96, 72)
-_SUBPIXEL_BITS = 4  # of OpenCV's drawing
 
 
 class Disturbed(NamedTuple):
@@ -122,8 +122,8 @@ def _with_fan(rng: Generator, frames: Array, times_s: Array, place: complex) -> 
     for frame, time_s in zip(frames, times_s.tolist(), strict=True):
         turned = blades * cmath.exp(2j * np.pi * turns_per_s * time_s)
         corners = np.stack([centre.real + turned.real, centre.imag + turned.imag * squash], 2)
-        outlines = list((corners * (1 << _SUBPIXEL_BITS)).astype(np.int32))
-        cv2.fillPoly(frame, outlines, tone, cv2.LINE_AA, _SUBPIXEL_BITS)
+        outlines = list((corners * (1 << SUBPIXEL_BITS)).astype(np.int32))
+        cv2.fillPoly(frame, outlines, tone, cv2.LINE_AA, SUBPIXEL_BITS)
     return frames
 
 

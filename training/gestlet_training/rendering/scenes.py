@@ -15,7 +15,7 @@ from gestlet_training.rendering.paths import STROKES
 from gestlet_training.rendering.scripts import Script, natural_script
 from gestlet_training.rendering.stances import wander
 
-Actor = Arm | Person | clutter.Shape
+Actor = Arm | Person | clutter.Shape | clutter.Back
 
 # The least difference between the skin and the room, in grey levels.
 _MIN_CONTRAST = 16  # a hand must be just visible
@@ -34,7 +34,9 @@ _LOOMING_BELOW = 0.64
 _PASSING_BELOW = 0.83
 _STOOPING_BELOW = 0.94
 _BYSTANDER_COUNT_CHANCES = (0.08, 0.72, 0.2)  # of none, one and two
-_CLUTTER_CHANCE = 0.35
+# One draw adds to a bystander, or to none, a back close to the camera, or else stirring shapes.
+_BACK_BELOW = 0.13
+_CLUTTER_BELOW = 0.38
 _TRIES = 4  # to place a person so that the gesture stays in view
 _QUIET_HANDS_CHANCE = 0.2  # of someone who talks
 
@@ -140,6 +142,8 @@ def _gesturing(
     """Return the actors from back to front. The last one gestures."""
     if clean:
         return [Arm(rng, script, times_s, size, tone)]
+    if script.low and rng.integers(3):
+        return [Person(rng, talking.seated(rng, times_s, size, nearest=2.8), times_s, tone, script)]
     draw = rng.random()
     if draw < _ARM_ALONE_BELOW:
         return [Arm(rng, script, times_s, size, tone)]
@@ -172,8 +176,11 @@ def _behind(rng: Generator, nearest: Actor, times_s: Array, size: complex) -> li
 
 def _bystanders(rng: Generator, times_s: Array, size: complex) -> list[Actor]:
     """Return them from back to front."""
-    if rng.random() < _CLUTTER_CHANCE:
+    draw = rng.random()
+    if draw < _CLUTTER_BELOW:
         people = [_bystander(rng, times_s, size) for _ in range(rng.integers(2))]
+        if draw < _BACK_BELOW:
+            return [*people, clutter.Back(rng, times_s, size)]
         return people + [clutter.Shape(rng, times_s, size) for _ in range(rng.integers(1, 5))]
     people = [_bystander(rng, times_s, size) for _ in range(rng.choice(3, p=_BYSTANDER_COUNT_CHANCES))]
     return sorted(people, key=lambda person: person.head_px)

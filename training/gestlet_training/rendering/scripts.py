@@ -55,6 +55,8 @@ class Script:
     spans: list[Span] = field(default_factory=list)
     later_returns: list[Span] = field(default_factory=list)
     """As in `Stream`."""
+    low: bool = False
+    """Whether it all happens at the height of a desk, where hands move but give no command."""
     opens: bool = False
     """Whether all fingers open and close, rather than keep a shape."""
     shape: HandPose | None = None

@@ -16,6 +16,8 @@ TORSO_SIZE = (96, 72)
 _HEAD_SIZE = (72, 48)
 LIMB_WIDTH_PX = 16
 """Of the bar in a limb's sprite."""
+SUBPIXEL_BITS = 4
+"""Of the corners that OpenCV draws."""
 SHADOW_BLUR = 5 + 5j
 """A `smear` that gives a shadow its soft edge."""
 

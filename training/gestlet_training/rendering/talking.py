@@ -18,9 +18,12 @@ _MAX_HIGH_MOVE = 0.7  # less than half of the smallest command
 _MAX_LOW_MOVE = 2.2
 
 
-def seated(rng: Generator, times_s: Array, size: complex) -> Stance:
-    """Someone who faces the camera, from a face that fills the picture to a figure at a desk."""
-    head_px = min(size.real, size.imag) / np.exp(rng.uniform(0.1, 2.1))
+def seated(rng: Generator, times_s: Array, size: complex, nearest: float = 1.1) -> Stance:
+    """Someone who faces the camera, from a face that fills the picture to a figure at a desk.
+
+    The picture is at least `nearest` heads high.
+    """
+    head_px = min(size.real, size.imag) / np.exp(rng.uniform(np.log(nearest), 2.1))
     neck_y = head_px * rng.uniform(0.9, 1.6) + size.imag * rng.uniform(0, 0.2)
     neck = complex(size.real * rng.uniform(0.2, 0.8), neck_y)
     return _restless(rng, times_s, neck, head_px, sway=rng.uniform(0.02, 0.35))

@@ -18,7 +18,7 @@ from gestlet.skeletons import BODY, HAND
 from gestlet_training.augment.sampler import Sampler
 from gestlet_training.augment.settings import Augmentation
 from gestlet_training.augment.windows import WindowSampler
-from gestlet_training.data.takes import Likeness, Take
+from gestlet_training.data.takes import Take
 from gestlet_training.fit.targets import collate
 
 NAMES = [field.name for field in fields(Augmentation)]
@@ -43,7 +43,7 @@ def noise_takes(shape, dtype):
             spans=(Span(label or "a", 0, min(duration_s, 2), held=is_pose),),
             picture=(32, 24),
             hand_outlines=(np.float32([[4, 4], [12, 4], [8, 12]]),) if is_pose else (),
-            likeness=Likeness(like=frozenset(["left"]), twins={"a": ("left",)}),
+            other_shapes=("zed",),
         )
         takes.append(take)
     return takes

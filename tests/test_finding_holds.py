@@ -155,5 +155,5 @@ def test_photos_beside_clips_are_left_out_with_a_notice(tmp_path, caplog):
 def test_a_class_of_files_that_are_not_read_names_their_kind(tmp_path):
     (tmp_path / "palm").mkdir()
     (tmp_path / "palm/a.HEIC").write_bytes(b"x")
-    with pytest.raises(InputError, match=r"only \.heic files"):
+    with pytest.raises(InputError, match=r"but for \.heic files"):
         list_dataset(tmp_path)

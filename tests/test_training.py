@@ -186,7 +186,7 @@ def test_the_terminal_the_json_and_the_report_give_the_same_decisions(few_clips,
     monkeypatch.setattr(training, "export_bundle", lambda *_, **__: [])
     done = gestlet("train", few_clips, "-o", tmp_path / "x.gestlet", "--epochs", 1, "--json")
     decisions = {row["topic"]: row["sentence"] for row in json.loads(done.stdout)["decisions"]}
-    assert list(decisions) == ["Input", "Spans", "Timing", "Hand shape", "Held out", "Schedule"]
+    assert list(decisions) == ["Input", "Holds", "Spans", "Timing", "Hand shape", "Held out", "Schedule"]
     assert "6 files, 2 gestures" in decisions["Input"]
     assert "--set shapes=true" in decisions["Hand shape"]
     assert "the people or scenes p" in decisions["Held out"]

@@ -89,7 +89,7 @@ def _why_empty(folder: Path) -> str:
     suffixes = sorted({path.suffix.lower() for path in _entries(folder) if path.is_file()} - {""})
     if suffixes:
         return (
-            f"The class {folder.name!r} has only {', '.join(suffixes)} files, which Gestlet does not read. "
+            f"The class {folder.name!r} is empty but for {', '.join(suffixes)} files, which Gestlet does not read. "
             f"Put videos, JPEG or PNG photos, or keypoint files in {folder}."
         )
     return f"The class {folder.name!r} is empty: {folder} has no video, photo or keypoint file. Fill or remove it."

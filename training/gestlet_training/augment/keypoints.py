@@ -107,9 +107,6 @@ class KeypointViews:
         points[:appears_at] = np.nan
         return Stream(self._augmented(rng, points, times_s), times_s, ())
 
-    def twin(self, rng: Generator) -> None:
-        """Only video is rendered."""
-
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
         """Return ticks [T, J, D + 1] that show the take at the times `source_s`."""
         clip = take.open()

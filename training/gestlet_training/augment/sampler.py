@@ -47,9 +47,6 @@ class Views(Protocol):
 
     def background(self, rng: Generator, times_s: Array) -> Stream: ...
 
-    def twin(self, rng: Generator) -> Stream | None:
-        """Sometimes return a rendered performance of the user's gestures, where those can be rendered."""
-
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
         """Return a tick for each of `times_s`. `source_s` and `away` come from `Timeline.at`."""
 
@@ -103,11 +100,9 @@ class Sampler:
             if rng.random() < self._views.background_chance:
                 streams.append(self.background(rng))
                 continue
-            made_up = self._views.twin(rng)
-            if not made_up and rng.random() < self._augmentation.run_chance:
-                made_up = self._run(rng, camera_seed)
-            if made_up:
-                streams.append(made_up)
+            run = self._run(rng, camera_seed) if rng.random() < self._augmentation.run_chance else None
+            if run:
+                streams.append(run)
                 continue
             take, timeline = self._timeline(rng, group)
             group = take.item.group

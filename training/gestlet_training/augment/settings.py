@@ -23,8 +23,6 @@ class Augmentation:
     """A rendered scene shows an idle hand instead of bystanders, so that a hand alone fires nothing."""
     other_shape_chance: float = 0.3
     """Or it shows a hand that draws a shape which is none of the user's gestures."""
-    twin_chance: float = 0.4
-    """Where the gestures are shapes that can be rendered, such as swipes, any other stream shows them so."""
     keypoint_background_chance: float = 0.03
     """A keypoint stream shows nobody, or someone who keeps one pose. Neither may fire."""
     stranger_chance: float = 0.2

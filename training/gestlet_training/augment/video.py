@@ -14,13 +14,14 @@ from gestlet.resize import fitted
 from gestlet.sources.flow import STILL, levels_per_pixel, with_flow
 from gestlet_training.augment import camera
 from gestlet_training.augment.lowering import held_pictures, median_picture, slid_away
-from gestlet_training.augment.rendered import Scripts
 from gestlet_training.augment.settings import Augmentation
 from gestlet_training.augment.wobble import wobbled
 from gestlet_training.data.takes import Take
 from gestlet_training.fit.targets import Stream
 from gestlet_training.models.default.hyperframe_sequence import SIZE
+from gestlet_training.rendering.clutter import idle_hand
 from gestlet_training.rendering.disturbances import disturb
+from gestlet_training.rendering.scripts import Script, plain_script
 from gestlet_training.rendering.stances import wander
 from gestlet_training.rendering.streams import any_picture, filmed_ticks, padded, shoot
 
@@ -47,7 +48,6 @@ class VideoViews:
 
     def __init__(self, takes: Sequence[Take], spec: VideoInput, timing: Timing, augmentation: Augmentation) -> None:
         self._takes = takes
-        self._scripts = Scripts(takes[0].likeness, augmentation)
         self._spec = spec
         self._timing = timing
         self._augmentation = augmentation
@@ -58,21 +58,13 @@ class VideoViews:
         if rng.random() < self._augmentation.wobble_chance:
             ticks = self._wobbled_take(rng, times_s)
         else:
-            shot = shoot(rng, self._scripts.meaningless(rng, times_s[-1]), times_s, self._augmentation, self._spec.size)
+            shot = shoot(rng, self._meaningless_script(rng, times_s[-1]), times_s, self._augmentation, self._spec.size)
             ticks, _ = filmed_ticks(rng, shot, self._augmentation)
             if self._spec.colour:
                 ticks = ticks[..., None].repeat(3, 3)
         if self._spec.flow:
             ticks = with_flow(ticks)
         return Stream(ticks, times_s, ())
-
-    def twin(self, rng: Generator) -> Stream | None:
-        if not self._scripts.has_twins or rng.random() >= self._augmentation.twin_chance:
-            return None
-        script = self._scripts.twin(rng)
-        times_s = camera.tick_times(rng, script.duration_s, self._timing, self._augmentation)
-        ticks, _ = filmed_ticks(rng, shoot(rng, script, times_s, self._augmentation), self._augmentation)
-        return Stream(ticks, times_s, script.spans, later_returns=script.later_returns)
 
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
         """Return ticks [T, S, S] or [T, S, S, C] that show the take at the times `source_s`."""
@@ -112,6 +104,17 @@ class VideoViews:
         frames = clip.data[clip.nearest(times_s), ::4, ::4].astype(np.int16)
         changed = np.abs(frames - frames[0]) > _CHANGED_PIXEL
         return np.asarray(changed.reshape(len(frames), -1).mean(1))
+
+    def _meaningless_script(self, rng: Generator, duration_s: float) -> Script | None:
+        """An idle hand, a shape that is none of the gestures, or None for bystanders."""
+        other_shapes = self._takes[0].other_shapes
+        draw = rng.random()
+        if draw < self._augmentation.idle_hand_chance:
+            return idle_hand(rng)
+        if other_shapes and draw > 1 - self._augmentation.other_shape_chance:
+            shape = str(rng.choice(other_shapes))
+            return plain_script(rng, [shape], duration_s * rng.uniform(0.15, 0.6), rest_s=rng.uniform(0.2, 0.6))
+        return None
 
     def _wobbled_take(self, rng: Generator, times_s: Array) -> Array:
         take = self._takes[int(rng.integers(len(self._takes)))]

@@ -11,16 +11,6 @@ from gestlet.data.items import Item
 from gestlet.data.spans import NONE, Span
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Likeness:
-    """How the user's movements compare with the shapes that can be rendered."""
-
-    like: frozenset[str]
-    """The shapes that are at all like some gesture."""
-    twins: Mapping[str, tuple[str, ...]]
-    """For some gestures, the shapes that they simply are."""
-
-
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class Take:
     item: Item
@@ -37,8 +27,8 @@ class Take:
     """With `duration_s`, the stretch of a recording that may be used, if it is split."""
     hand_outlines: tuple[Array, ...] = ()
     """In a video of a held pose, the corners [K, 2] around each hand, in pixels of the picture."""
-    likeness: Likeness | None = None
-    """Of the whole data set, if that is known."""
+    other_shapes: tuple[str, ...] = ()
+    """The shapes that can be rendered and are known to be like no gesture of the whole data set."""
     open_flow: Callable[[], Clip] | None = None
     soft_labels: Mapping[str, Array] | None = None
     """A teacher's probabilities for the gestures of each label."""

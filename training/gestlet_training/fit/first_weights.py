@@ -1,6 +1,5 @@
 """Gives a network its first weights, and decides which of them learn."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -9,7 +8,6 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from gestlet.data.spans import NONE
 from gestlet.errors import InputError
 from gestlet_training.augment.sampler import Sampler
 from gestlet_training.checkpoint import Checkpoint
@@ -20,7 +18,6 @@ from gestlet_training.models.default.pose_features import PoseMotion
 from gestlet_training.models.network import Network
 from gestlet_training.models.table import MODELS
 from gestlet_training.plan.record import Plan
-from gestlet_training.rendering.paths import SHAPES
 from gestlet_training.settings import InputName, Settings
 
 _CLASSIFIER = "readout."  # how the names of its weights begin
@@ -62,7 +59,6 @@ def initial_network(plan: Plan, settings: Settings, earlier: Checkpoint | None, 
     elif origin == "rendered":
         # The shipped weights hold only a part of the network. The rest stays random.
         _load_features(network, network.state_dict() | load_file(PRETRAINED), origin)
-        _load_known_classes(network, plan)
     else:
         kind_of(blueprint.spec).measure(network, blueprint.design, plan.split.fitted, sampler)
 
@@ -89,30 +85,6 @@ def _load_features(network: Network, weights: dict[str, Tensor], origin: str | P
     if _shapes(weights) != _shapes(fresh):
         raise _mismatch(origin)
     network.load_state_dict(weights)
-
-
-def _load_known_classes(network: Network, plan: Plan) -> None:
-    """Gestures that are rendered shapes start with those shapes' part of the classifier."""
-    likeness = plan.data.takes[0].likeness
-    if likeness and likeness.twins:
-        network.load_state_dict(pretrained_classifier(network, plan.labels, likeness.twins), strict=False)
-
-
-def pretrained_classifier(
-    network: Network, labels: Sequence[str], twins: Mapping[str, Sequence[str]]
-) -> dict[str, Tensor]:
-    """The classifier of `network`, in which each row that the shipped weights have is the mean of its shapes'."""
-    known = [NONE, *SHAPES]
-    pretrained = load_file(PRETRAINED)
-    classifier = {name: value.clone() for name, value in network.state_dict().items() if name.startswith(_CLASSIFIER)}
-    for name, rows in classifier.items():
-        rows[-2:] = pretrained[name][-2:]  # the timing
-        for index, label in enumerate(labels):
-            sources = torch.tensor([known.index(shape) for shape in ({NONE: [NONE]} | dict(twins)).get(label, ())])
-            if len(sources):
-                rows[index] = pretrained[name][sources].mean(0)
-                rows[len(labels) + index] = pretrained[name][len(known) + sources].mean(0)
-    return classifier
 
 
 def _shapes(weights: dict[str, Tensor]) -> dict[str, torch.Size]:

@@ -79,16 +79,6 @@ def _hand_shape(plan: Plan, settings: Settings) -> str | None:
     return "Movement seems to tell the gestures apart. To read the hand's shape too, add --set shapes=true."
 
 
-def _twins(plan: Plan, settings: Settings) -> str | None:
-    likeness = plan.data.takes[0].likeness
-    if not likeness or not likeness.twins or not settings.augmentation.twin_chance:
-        return None
-    return (
-        "These are plain shapes, so training also renders them, with any hand and at any speed: "
-        f"{', '.join(sorted(likeness.twins))}. If the hand or the speed matters, add --set twin_chance=0."
-    )
-
-
 def _body(plan: Plan, settings: Settings) -> str | None:
     if not plan.favours_path:
         return None
@@ -116,7 +106,6 @@ _TOPICS: dict[str, Callable[[Plan, Settings], str | None]] = {
     "Spans": _spans,
     "Timing": _timing,
     "Hand shape": _hand_shape,
-    "Shapes": _twins,
     "Body": _body,
     "Held out": _held_out,
     "Schedule": _training,

@@ -1,12 +1,12 @@
-"""Guesses which of the shapes that can be rendered the user's movements are, or are like.
+"""Guesses which of the shapes that can be rendered the user's movements are like.
 
-Training then shows a gesture's own shape in many more ways than its clips do, and the unlike shapes
-as `none`, so that a new movement is not given to the nearest gesture.
+Training shows the others as `none`, so that a new movement is not given to the nearest gesture. It does not
+render the gestures themselves: that makes a model less accurate on real hands, and less quiet.
 """
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,21 +15,19 @@ from safetensors.torch import load_file
 
 from gestlet.data.spans import Span
 from gestlet.stepper import step_inputs
-from gestlet_training.data.takes import Likeness, Take, gestures_in
+from gestlet_training.data.takes import Take, gestures_in
 from gestlet_training.models.default.hyperframe_sequence import PRETRAINED, PRETRAINED_TIMING, HyperframeSequence
 from gestlet_training.models.network import split_outputs
-from gestlet_training.rendering.paths import SHAPES
+from gestlet_training.rendering.paths import KINDS, SHAPES
 
 _EXAMPLES = 8  # of each gesture
 _MAX_GESTURES = 60  # with more, nearly every shape is like one of them
 _STEPS = 9  # each movement is played in this many, whatever its length
 _LIKE = 0.08  # a low bar, since teaching against a gesture costs more than leaving a shape out
-_SAME = 0.5
-_MIN_SAME_SHARE = 0.6  # of a gesture's examples
 
 
-def with_likeness(takes: Sequence[Take]) -> list[Take]:
-    """Give every take the one `Likeness` of all. They must be grey video of the default model's size."""
+def with_other_shapes(takes: Sequence[Take]) -> list[Take]:
+    """Set `other_shapes` on every take. They must be grey video of the default model's size."""
     examples = defaultdict(list)
     for take, span in gestures_in(takes):
         if not span.held:
@@ -38,30 +36,12 @@ def with_likeness(takes: Sequence[Take]) -> list[Take]:
         return list(takes)
     network = HyperframeSequence(classes=1 + len(SHAPES), window=PRETRAINED_TIMING.window).eval()
     network.load_state_dict(load_file(PRETRAINED))
-    chances = {
-        label: [_chances(network, *example) for example in found[:: math.ceil(len(found) / _EXAMPLES)]]
-        for label, found in examples.items()
-    }
-    like = {name for rows in chances.values() for row in rows for name, chance in row.items() if chance > _LIKE}
-    likeness = Likeness(like=frozenset(like), twins=_twins(chances))
-    return [replace(take, likeness=likeness) for take in takes]
-
-
-def _twins(chances: Mapping[str, list[dict[str, float]]]) -> dict[str, tuple[str, ...]]:
-    """Two gestures of one shape differ by something that is not rendered, such as speed, and neither has a twin."""
-    same = {
-        label: Counter(name for row in rows for name, chance in row.items() if chance > _SAME)
-        for label, rows in chances.items()
-    }
-    twins = {}
-    for label, counts in same.items():
-        examples = len(chances[label])
-        taken = {name for other, theirs in same.items() if other != label for name in theirs}
-        own = [name for name, count in counts.items() if count > examples / 4 and name not in taken]
-        if sum(counts[name] for name in own) >= _MIN_SAME_SHARE * examples:
-            twins[label] = tuple(sorted(own))
-    # Among signs, one that happens to move like a swipe is more than that.
-    return twins if len(twins) > len(chances) / 2 else {}
+    like: set[str] = set()
+    for found in examples.values():
+        for take, span in found[:: math.ceil(len(found) / _EXAMPLES)]:
+            like.update(name for name, chance in _chances(network, take, span).items() if chance > _LIKE)
+    other_shapes = tuple(kind[0] for kind in KINDS if like.isdisjoint(kind))
+    return [replace(take, other_shapes=other_shapes) for take in takes]
 
 
 @torch.no_grad()

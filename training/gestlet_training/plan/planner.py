@@ -19,7 +19,7 @@ from gestlet_training.models.table import MODELS
 from gestlet_training.plan.decisions import describe
 from gestlet_training.plan.holding_out import split_takes
 from gestlet_training.plan.holds import find_held_poses, with_holds
-from gestlet_training.plan.likeness import with_likeness
+from gestlet_training.plan.likeness import with_other_shapes
 from gestlet_training.plan.movement import body_travels
 from gestlet_training.plan.record import Plan
 from gestlet_training.plan.schedule import choose_schedule
@@ -42,7 +42,7 @@ def make_plan(items: Sequence[Item], settings: Settings, rng: Generator, progres
     model = data.model
     blueprint = blueprint_for(model, settings.design_for(model), data.takes, data.spec, len(labels))
     if settings.origin_for(model) == "rendered":
-        data = replace(data, takes=with_likeness(data.takes))
+        data = replace(data, takes=with_other_shapes(data.takes))
     if data.spec.flow:
         data = replace(data, takes=with_cached_flow(data.takes, blueprint.timing.interval_s, progress))
     if teacher:

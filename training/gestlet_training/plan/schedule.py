@@ -9,7 +9,6 @@ from gestlet_training.models.table import Hyperparameters
 from gestlet_training.settings import Settings
 
 _FROZEN_RATE = 1e-2  # a linear classifier alone bears a higher rate than a whole network
-_TWINS_RATE_SHARE = 0.3  # the first weights know such gestures already, and a high rate would make them forget
 _MIN_UPDATES = 2  # one without the held-out takes, and one with them
 
 
@@ -32,9 +31,6 @@ def choose_schedule(usual: Hyperparameters, takes: Sequence[Take], settings: Set
         draws = min(draws, usual.max_updates * usual.batch)
     batch = settings.batch or usual.batch
     usual_rate = _FROZEN_RATE if settings.freeze else usual.rate
-    likeness = takes[0].likeness
-    if likeness and likeness.twins and not settings.freeze:
-        usual_rate *= _TWINS_RATE_SHARE
     return Schedule(
         updates=max(math.ceil(draws / batch), _MIN_UPDATES),
         batch=batch,

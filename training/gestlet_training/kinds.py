@@ -29,6 +29,8 @@ class InputKind(ABC):
     """Whether the encoder may compute in bfloat16."""
     usual_threshold: float
     """The choice of a threshold is drawn towards this, since a few held-out clips leave it to chance."""
+    threshold_pull: float
+    """What that costs, in shares of the gestures, times the square of the distance."""
 
     @abstractmethod
     def opener(self, item: Item, clip: Clip, reader: CachingReader) -> Callable[[], Clip]:
@@ -54,7 +56,8 @@ class InputKind(ABC):
 class _Video(InputKind):
     has_pictures = True
     allows_mixed_precision = True
-    usual_threshold = 0.72  # high, since it meets far more to ignore than the held-out clips show
+    usual_threshold = 0.8  # high, since it meets far more to ignore than the held-out clips show
+    threshold_pull = 2.5
 
     def opener(self, item: Item, clip: Clip, reader: CachingReader) -> Callable[[], Clip]:
         # Frames stay on disk, so that memory does not grow with the data.
@@ -81,6 +84,7 @@ class _Keypoints(InputKind):
     has_pictures = False
     allows_mixed_precision = False  # keypoints come in any unit, and bfloat16 keeps under three digits
     usual_threshold = 0.6
+    threshold_pull = 0.4
 
     def opener(self, item: Item, clip: Clip, reader: CachingReader) -> Callable[[], Clip]:
         if not item.holds_keypoints:

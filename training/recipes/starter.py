@@ -38,10 +38,10 @@ from recipes.rendered_fit import fit_rendered
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
 _RATE = 8e-4  # lower than in pre-training, to keep what that taught
-_FIRE_AT = 0.75  # above the best for rendered streams, since real life has far more to ignore
-# Added to the logit with which each gesture fires. Talk often makes loops, and seldom one clean stroke down,
-# while the renderer has many hands that sink. They were chosen on real footage, to even out the errors.
-_LEANINGS = {"circle": 0.0, "down": 0.0, "left": 0.0, "right": 0.0, "up": 0.0}
+_FIRE_AT = 0.6  # any higher would lose quick repeats, and strokes in harder rooms
+# Added to the logit with which a gesture fires. Real talk has more loops than rendered talk, and real circles score
+# higher than real swipes. These were chosen on real footage, to even out the errors.
+_LEANINGS = {"circle": -1.6, "down": 0.2, "up": -0.3}
 _QUICK_SWIPE_S = 0.3
 
 _SWIPES = ("down", "left", "right", "up")

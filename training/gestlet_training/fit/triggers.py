@@ -18,6 +18,7 @@ from gestlet_training.data.takes import Take, excerpt, gestures_in
 from gestlet_training.kinds import kind_of
 
 _USUAL_THRESHOLD = 0.6  # a little over an even chance
+_POSES_THRESHOLD = 0.92  # a pose has many steps in which to reach a high score, and a movement only one or two
 _THRESHOLDS = THRESHOLDS[:-1]  # the highest lies too near the best score that a new person gets
 
 # Two gestures cannot end much closer together than a short one lasts. A repeat needs the way back too.
@@ -38,10 +39,9 @@ _RELEASE_S = 0.345
 
 # What a trigger is charged, where finding a gesture earns 1.
 _FALSE_EVENT_COST = 1.25
-_UNUSUAL_COST = 0.6  # times the square of a threshold's distance from the usual one
 _DELAY_COST_PER_S = 0.1  # so 0.1 s of delay costs as much as missing 1% of the gestures
 _SMOOTHING = (0.25, 0.5, 0.25)  # over neighbouring thresholds, so that no lucky peak wins
-_MOST_GIVEN_UP = 0.05  # of the gestures, to meet the budget; a model that never fires would always meet it
+_MOST_GIVEN_UP = 0.1  # of the gestures, to meet the budget; a model that never fires would always meet it
 
 
 def usual_trigger(timing: Timing, short_s: float | None = None, held: Collection[int] = ()) -> TriggerSettings:
@@ -93,9 +93,12 @@ def choose_trigger(
     allowed = false_per_hour * sum(stream.duration_s for stream in quiet) / 3600
     least_gain = max(gains) - _MOST_GIVEN_UP
 
+    kind = kind_of(description.input)
+    usual = _POSES_THRESHOLD if description.held_poses == description.gestures else kind.usual_threshold
+
     def merit(index: int) -> tuple[float, float]:
         events = event_score(quiet, description.labels, candidates[index]).false_events
-        return -max(events - allowed, 0), gains[index]
+        return -max(events - allowed, 0), gains[index] - kind.threshold_pull * (candidates[index].fire_at - usual) ** 2
 
     return candidates[max((index for index, gain in enumerate(gains) if gain >= least_gain), key=merit)]
 
@@ -106,7 +109,5 @@ def _gains(candidates: Sequence[TriggerSettings], streams: Sequence[ScoredStream
     gains = np.array([score.detected - _FALSE_EVENT_COST * score.false_events for score in scores])
     gains = np.convolve(np.pad(gains, 1, mode="edge"), _SMOOTHING, "valid") / max(scores[0].gestures, 1)
 
-    usual = kind_of(description.input).usual_threshold
-    distances = np.array([candidate.fire_at - usual for candidate in candidates])
     delay_cost = _DELAY_COST_PER_S * candidates[0].steps * description.timing.step_s
-    return np.asarray(gains - _UNUSUAL_COST * distances**2 - delay_cost)
+    return np.asarray(gains - delay_cost)

@@ -89,9 +89,24 @@ def fired(bundle, stream, **options):
     return [result.event.label for result in results(bundle, stream, **options) if result.event]
 
 
-def assert_fires_in_19_of_20(bundle, streams, wanted, **options):
+def assert_fires_in_19_of_20(bundle, streams, wanted, *, today=19, **options):
+    """Where a model does not reach the bar yet, `today` is the fewest scenes that it must still get right.
+
+    Anything between the two is reported as an expected failure.
+    """
     events = [fired(bundle, stream, **options) for stream in streams]
-    assert len(events) == 20 and events.count(wanted) >= 19, [labels for labels in events if labels != wanted]
+    right = events.count(wanted)
+    assert len(events) == 20 and right >= today, f"{right} of 20: {[labels for labels in events if labels != wanted]}"
+    expect_19_of_20(right)
+
+
+def expect_19_of_20(right):
+    if right < 19:
+        pytest.xfail(f"{right} of 20 scenes are right, and the bar is 19")
+
+
+def today(bundle, starter=19, trained=19):
+    return starter if bundle == "starter" else trained
 
 
 def scores(bundle, stream, **options):

@@ -41,7 +41,7 @@ _RATE = 8e-4  # lower than in pre-training, to keep what that taught
 _FIRE_AT = 0.6  # any higher would lose quick repeats, and strokes in harder rooms
 # Added to the logit with which a gesture fires. Real talk has more loops than rendered talk, and real circles score
 # higher than real swipes. These were chosen on real footage, to even out the errors.
-_LEANINGS = {"circle": -1.6, "down": 0.2, "up": -0.3}
+_LEANINGS = {"circle": -0.9, "down": 0.6, "up": -0.4}
 _QUICK_SWIPE_S = 0.3
 
 _SWIPES = ("down", "left", "right", "up")

@@ -19,6 +19,7 @@ from gestlet_training.kinds import kind_of
 
 _USUAL_THRESHOLD = 0.6  # a little over an even chance
 _POSES_THRESHOLD = 0.92  # a pose has many steps in which to reach a high score, and a movement only one or two
+_HIGHEST_FOR_GENERATED = 0.8  # made-up movement alone is no reason to go higher, where new people are missed
 _THRESHOLDS = THRESHOLDS[:-1]  # the highest lies too near the best score that a new person gets
 
 # Two gestures cannot end much closer together than a short one lasts. A repeat needs the way back too.
@@ -77,11 +78,16 @@ def find_returns(takes: Sequence[Take], play: Play, description: Description) ->
 
 
 def choose_trigger(
-    streams: Sequence[ScoredStream], quiet: Sequence[ScoredStream], description: Description, false_per_hour: float
+    streams: Sequence[ScoredStream],
+    own: Sequence[ScoredStream],
+    generated: Sequence[ScoredStream],
+    description: Description,
+    false_per_hour: float,
 ) -> TriggerSettings:
-    """The threshold and confirming steps that gain most on `streams`, of those that keep the budget on `quiet`.
+    """The threshold and confirming steps that gain most on `streams`, of those that keep the budget.
 
-    If that would cost too many gestures, it is the quietest of those that do not.
+    That is for the user's `own` footage without gestures, and for `generated` movement. If it would cost too
+    many gestures, the trigger is the quietest of those that do not.
     """
     candidates: list[TriggerSettings] = []
     gains: list[float] = []
@@ -90,15 +96,18 @@ def choose_trigger(
         candidates += rising
         gains += _gains(rising, streams, description).tolist()
 
-    allowed = false_per_hour * sum(stream.duration_s for stream in quiet) / 3600
+    allowed = false_per_hour * sum(stream.duration_s for stream in (*own, *generated)) / 3600
     least_gain = max(gains) - _MOST_GIVEN_UP
 
     kind = kind_of(description.input)
     usual = _POSES_THRESHOLD if description.held_poses == description.gestures else kind.usual_threshold
 
     def merit(index: int) -> tuple[float, float]:
-        events = event_score(quiet, description.labels, candidates[index]).false_events
-        return -max(events - allowed, 0), gains[index] - kind.threshold_pull * (candidates[index].fire_at - usual) ** 2
+        candidate = candidates[index]
+        capped = with_threshold(candidate, min(candidate.fire_at, max(usual, _HIGHEST_FOR_GENERATED)))
+        events = event_score(own, description.labels, candidate).false_events
+        events += event_score(generated, description.labels, capped).false_events
+        return -max(events - allowed, 0), gains[index] - kind.threshold_pull * (candidate.fire_at - usual) ** 2
 
     return candidates[max((index for index, gain in enumerate(gains) if gain >= least_gain), key=merit)]
 

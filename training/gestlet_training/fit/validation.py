@@ -63,7 +63,7 @@ class Quiet:
         sentence = f"Without commands, there are {per_hour:.1f} false events an hour: {counts}."
         if per_hour <= self.budget_per_hour:
             return f"{sentence} The budget is {self.budget_per_hour:g}."
-        return f"{sentence} That is over the budget of {self.budget_per_hour:g}, which would cost too many gestures."
+        return f"{sentence} That is over the budget of {self.budget_per_hour:g}, since a higher threshold would miss too much."
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +93,7 @@ def validate(fitted: Fitted, description: Description, plan: Plan, settings: Set
     own += _none_footage(plan.split.fitted, play, description.timing)
     generated = _generated_movement(plan, description, settings, play, rng)
     trigger = replace(description.trigger, returns=find_returns(plan.split.fitted, play, description))
-    trigger = choose_trigger(streams, own + generated, replace(description, trigger=trigger), settings.false_per_hour)
+    trigger = choose_trigger(streams, own, generated, replace(description, trigger=trigger), settings.false_per_hour)
 
     description = replace(description, trigger=trigger)
     own_score, generated_score = (event_score(part, description.labels, trigger) for part in (own, generated))

@@ -63,7 +63,7 @@ class Quiet:
         sentence = f"Without commands, there are {per_hour:.1f} false events an hour: {counts}."
         if per_hour <= self.budget_per_hour:
             return f"{sentence} The budget is {self.budget_per_hour:g}."
-        return f"{sentence} That is over the budget of {self.budget_per_hour:g}, since a higher threshold would miss too much."
+        return f"{sentence} That is over the budget of {self.budget_per_hour:g}, but a higher threshold misses more."
 
 
 @dataclass(frozen=True, slots=True)

@@ -65,9 +65,8 @@ class Description:
                 f"One step's frames take {step_bytes >> 20} MB, and the limit is {MAX_STEP_BYTES >> 20} MB. "
                 "Choose a smaller size, or fewer frames."
             )
-        named = {*self.trigger.held, *(gesture for pair in self.trigger.returns for gesture in pair)}
-        if not named <= set(range(1, len(labels))):
-            raise ValueError(f"The trigger names the gestures {sorted(named)}, but there are {len(labels) - 1}.")
+        if not all(0 < index < len(labels) for index in self.trigger.held):
+            raise ValueError(f"The trigger holds the gestures {self.trigger.held}, but there are {len(labels) - 1}.")
         if self.clip_fit not in get_args(ClipFit):
             raise ValueError(f"clip_fit {self.clip_fit!r} is unknown.")
 

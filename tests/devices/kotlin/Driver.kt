@@ -32,7 +32,7 @@ fun clock(case: JSONObject): List<*> {
 }
 
 /** At each step: the gesture that fires, the one that is held, and the one that is released. */
-fun trigger(case: JSONObject): List<List<Int>> {
+fun trigger(case: JSONObject): List<JSONArray> {
     val rows = case.getJSONArray("scores")
     val settings = TriggerSettings.from(case.getJSONObject("settings"))
     val classes = rows.getJSONArray(0).length()
@@ -40,7 +40,7 @@ fun trigger(case: JSONObject): List<List<Int>> {
     val trigger = Trigger(settings.atSensitivity(case.getDouble("sensitivity")), classes, muted)
     return List(rows.length()) { step ->
         val scores = rows.getJSONArray(step).doubles().map(Double::toFloat).toFloatArray()
-        listOf(trigger.update(scores, step / 10.0), trigger.held, trigger.released)
+        JSONArray(listOf(trigger.update(scores, step / 10.0), trigger.held, trigger.released))
     }
 }
 

@@ -66,7 +66,7 @@ def test_the_other_pose_fires_too(trained):
 @pytest.mark.slow
 def test_the_swipe_fires_too(trained):
     swipes = (made.quickly_filmed(made.script(["left"], scene, rest_s=0.3), scene) for scene in made.SCENES)
-    assert_fires_in_19_of_20(trained["bundle"], swipes, ["left"], today=12, labels=["left"])
+    assert_fires_in_19_of_20(trained["bundle"], swipes, ["left"], labels=["left"])
 
 
 @needs_recordings

@@ -28,7 +28,7 @@ def save(path: Path, script: Script, rng: Generator) -> None:
     if path.exists():
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    with video_writer(path) as write:
+    with video_writer(path, quality=0) as write:  # lossless, so that every reader trains on the same pixels
         for grey, time_s in zip(grey_frames, times_s, strict=True):
             write(np.dstack([grey, grey, grey]), time_s)
 

@@ -55,7 +55,7 @@ def from_git(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def clips(tmp_path_factory):
-    return made.video_folder(tmp_path_factory.mktemp("clips"), people=3, takes=2)
+    return made.video_folder(tmp_path_factory.mktemp("clips"), people=3, takes=2, quality=0)
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +66,7 @@ def swipes(tmp_path_factory):
 
 
 def train(command, clips, folder):
-    (result,) = json_lines(command, "train", clips, "-o", folder / "x.gestlet", "--epochs", 15)
+    (result,) = json_lines(command, "train", clips, "-o", folder / "x.gestlet", "--epochs", 50)
     return Path(result["bundle"]), Path(result["checkpoint"])
 
 

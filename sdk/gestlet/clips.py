@@ -8,6 +8,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.clock import Timing
 from gestlet.data import activity
+from gestlet.data.picture_change import picture_change, thumbnails
 from gestlet.keypoints.points import with_presence
 from gestlet.manifest import ClipFit, Description
 from gestlet.results import Classification
@@ -21,7 +22,8 @@ CLIP_TAIL_S = 0.3
 
 _SPEEDS = (0.8, 1, 1.25)  # three plays of a clip vote, which evens out where its steps happen to fall
 _SHORTEST_SHARE = 0.2  # of the typical duration; a shorter movement is not slowed down any further
-_PIXEL_STRIDE = 3  # every third row and column is enough to see that something moves
+_SETTLING_SHARE = 0.025  # of the change in a video: an arm that has stopped still sways
+_LEAST_WEIGHT = 0.05  # of a step in which no pose scores, where one that scores fully adds 1
 _TINY = 1e-12  # keeps the logarithm of a score of 0 finite
 
 
@@ -55,8 +57,7 @@ class Clip:
         step_s = activity.STEP_S * max(1, self.duration_s / MAX_CLIP_S)
         times_s = np.arange(0, self.duration_s + 2 * step_s, step_s)
         if self.is_video:
-            frames = self.data[:, ::_PIXEL_STRIDE, ::_PIXEL_STRIDE][self.nearest(times_s)]
-            found = activity.moving_frames(activity.picture_change(frames))
+            found = activity.moving_frames(picture_change(thumbnails(self.data[self.nearest(times_s)])), _SETTLING_SHARE)
         else:
             found = _moving_points(self.data[self.nearest(times_s)])
         if not found:
@@ -110,8 +111,8 @@ def classify_clip(clip: Clip, play: Play, description: Description) -> Classific
     return Classification(label=label, score=scores[label], scores=scores)
 
 
-def _geometric_mean(votes: list[Array]) -> Array:
-    return np.asarray(np.exp(np.log(np.add(votes, _TINY)).mean(0)))
+def _geometric_mean(votes: list[Array], weights: list[float] | None = None) -> Array:
+    return np.asarray(np.exp(np.average(np.log(np.add(votes, _TINY)), 0, weights)))
 
 
 def _window_vote(clip: Clip, play: Play, description: Description) -> Array:
@@ -127,7 +128,9 @@ def _stream_vote(clip: Clip, span_s: tuple[float, float], speed: float, play: Pl
     """Play the clip's movement, with one step before it and a few after it."""
     timing = description.timing
     start_s, end_s = span_s
-    spacing_s = timing.interval_s * speed * clip_speed(end_s - start_s, timing)
+    spacing_s = timing.interval_s * speed
+    if not description.keeps_speed:
+        spacing_s *= clip_speed(end_s - start_s, timing)
     steps_during = math.ceil((end_s - start_s) / (spacing_s * timing.hop))
     steps_after = 1 + int((CLIP_TAIL_S - 0.05) / timing.step_s)  # safely within what training counts as the gesture's
     tick_count = timing.frames + timing.hop * (steps_during + steps_after)
@@ -135,4 +138,7 @@ def _stream_vote(clip: Clip, span_s: tuple[float, float], speed: float, play: Pl
     ticks_before_end = np.arange(tick_count)[::-1] - (steps_after - 0.5) * timing.hop
     steps = play(clip.ticks(clip.nearest(end_s - ticks_before_end * spacing_s)))
     voting = steps[-1:] if description.clip_fit == "last" else steps[1:]
-    return _geometric_mean([step.clip_scores for step in voting])
+    # A pose is named by the steps that show it, and not by those in which the hand comes and goes.
+    poses = list(description.trigger.held)
+    weights = [_LEAST_WEIGHT + step.scores[poses].sum() for step in voting]
+    return _geometric_mean([step.clip_scores for step in voting], weights)

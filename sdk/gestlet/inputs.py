@@ -148,6 +148,8 @@ class KeypointInput:
     skeleton: Skeleton
     axes: int
     tracking: Tracking | None = None
+    picture_side: int = 0
+    """Where a gesture's place counts, tracked points are scaled as if the picture's longer side had this length."""
 
     kind: ClassVar[str] = "keypoints"
     flow: ClassVar[bool] = False
@@ -172,6 +174,8 @@ class KeypointInput:
 
     def to_json(self) -> dict[str, Any]:
         values = asdict(self) | {"kind": self.kind}
+        if not self.picture_side:
+            del values["picture_side"]
         if self.tracking and self.tracking.body:
             values["body_sources"] = BODY_SOURCES[MEDIAPIPE_33.joints]  # for the hosts' MediaPipe adapters
         return values
@@ -184,7 +188,7 @@ class KeypointInput:
         self, pixels: Array, frame_format: FrameFormat, time_s: float, tracker: Callable[[], PointTracker]
     ) -> Observation:
         points = tracker().track(pixels, time_s, frame_format)
-        return Observation(points[:, : self.axes], points)
+        return Observation(self._scaled(points[:, : self.axes], frame_format.picture_size(pixels)), points)
 
     def observe_points(
         self,
@@ -197,8 +201,13 @@ class KeypointInput:
         if frame_format.region:
             raise InputError("region is a part of the picture, and keypoints come without one. Leave it out.")
         if is_mediapipe_result(points):
-            points = from_mediapipe(points, image_size, self.skeleton)
+            points = self._scaled(from_mediapipe(points, image_size, self.skeleton), image_size)
         return upright(conform(points, joints, self.skeleton, self.axes), self.skeleton, frame_format)
+
+    def _scaled(self, points: Array, picture_size: tuple[int, int] | None) -> Array:
+        return (
+            points * np.float32(self.picture_side / max(picture_size)) if self.picture_side and picture_size else points
+        )
 
     def ticks(self, observed: Array) -> Array:
         """Each joint's coordinates, then 1 if it is present."""

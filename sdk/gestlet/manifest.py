@@ -50,6 +50,8 @@ class Description:
     trigger: TriggerSettings
     state_size: int
     clip_fit: ClipFit = "mean"
+    keeps_speed: bool = False
+    """Whether some gestures differ only in speed, so that `classify` must play a clip at its own."""
 
     def __post_init__(self) -> None:
         labels = self.labels
@@ -97,6 +99,7 @@ class Description:
             trigger=msgspec.convert(data["trigger"], TriggerSettings),
             state_size=data["state_size"],
             clip_fit=data.get("clip_fit", "mean"),
+            keeps_speed=data.get("keeps_speed", False),
         )
 
 

@@ -3,6 +3,7 @@
 Apps reach it through `Recognizer`. Training, `evaluate` and `benchmark` run this very class too.
 """
 
+import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
@@ -198,7 +199,9 @@ def _muted(description: Description, labels: Collection[str] | None) -> frozense
     """The indices of the gestures that are not among `labels`."""
     if labels is None:
         return frozenset()
-    allowed = frozenset([labels] if isinstance(labels, str) else labels)
+    allowed = frozenset(
+        unicodedata.normalize("NFC", label) for label in ([labels] if isinstance(labels, str) else labels)
+    )
     unknown = sorted(allowed.difference(description.labels))
     if unknown:
         raise InputError(f"The model has no gesture {unknown[0]!r}; it has {', '.join(description.gestures)}.")

@@ -91,6 +91,19 @@ MEDIAPIPE_33 = Skeleton(
     ),
     (-1, 0, 1, 2, 0, 4, 5, 3, 6, 0, 0, 0, 0, 11, 12, 13, 14, 15, 16, 15, 16, 15, 16, 11, 12, *range(23, 31)),
 )
+_OPENPOSE_ARM, _OPENPOSE_LEG = ("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle")
+OPENPOSE_25 = Skeleton(
+    (
+        "nose",
+        "neck",
+        *(f"{side}_{part}" for side in ("right", "left") for part in _OPENPOSE_ARM),
+        "mid_hip",
+        *(f"{side}_{part}" for side in ("right", "left") for part in _OPENPOSE_LEG),
+        *("right_eye", "left_eye", "right_ear", "left_ear"),
+        *_sided("big_toe", "small_toe", "heel"),
+    ),
+    (1, -1, 1, 2, 3, 1, 5, 6, 1, 8, 9, 10, 8, 12, 13, 0, 0, 15, 16, 14, 19, 14, 11, 22, 11),
+)
 HAND = Skeleton(
     (
         "wrist",
@@ -108,7 +121,15 @@ LEFT_HAND, RIGHT_HAND = (
 )
 HANDS = LEFT_HAND + RIGHT_HAND
 
-NAMED = {"body25": BODY, "kinect20": KINECT_20, "mediapipe33": MEDIAPIPE_33, "hand": HAND, "hands": HANDS}
+NAMED = {
+    "kinect25": BODY,
+    "body25": BODY,
+    "kinect20": KINECT_20,
+    "openpose25": OPENPOSE_25,
+    "mediapipe33": MEDIAPIPE_33,
+    "hand": HAND,
+    "hands": HANDS,
+}
 
 
 BODY_SOURCES: dict[tuple[str, ...], list[list[int]]] = {
@@ -119,6 +140,18 @@ BODY_SOURCES: dict[tuple[str, ...], list[list[int]]] = {
         *([index] for index in range(3, 20)),  # the head and the limbs
         [2],  # spine_shoulder
         *([7], [7], [11], [11]),  # hand tips and thumbs, for which the hands stand in
+    ],
+    OPENPOSE_25.joints: [
+        [8],  # spine_base
+        [1, 8],  # spine_mid
+        [0, 1],  # neck
+        [0],  # head
+        *([5], [6], [7], [7]),  # the left arm, whose wrist stands in for the hand
+        *([2], [3], [4], [4]),  # the right arm
+        *([12], [13], [14], [19]),  # the left leg
+        *([9], [10], [11], [22]),  # the right leg
+        [1],  # spine_shoulder
+        *([7], [7], [4], [4]),  # hand tips and thumbs
     ],
     MEDIAPIPE_33.joints: [
         [23, 24],  # spine_base

@@ -30,6 +30,8 @@ INDEX = CHECKPOINT.index
 FORMAT_VERSION = 2
 """As the manifest's, since both hold a `Description`."""
 
+VERIFIED_CLIPS = 40
+
 _WEIGHTS = "weights.safetensors"
 _SAMPLES = CHECKPOINT.companion
 
@@ -44,10 +46,12 @@ class Checkpoint:
     calibration: Sequence[Array]
     """Streams of ticks, from which export measures the ranges for int8."""
     clips: Sequence[tuple[str, Clip]]
-    """Labelled clips, on which export compares each file's accuracy with the float model's."""
+    """Labelled clips of each class. On the first ones, export compares each file's accuracy with the float model's."""
     stream: Array
     """A long stream of ticks, on which it compares their events."""
     tracker_models: Mapping[str, Path]
+    people: Sequence[str] | None = None
+    """The groups of the files that it was trained on. None: not all are known."""
 
     def job(self) -> Job:
         """All that export needs to make a bundle."""
@@ -60,7 +64,7 @@ class Checkpoint:
             module=StepGraph(self.network, self.description.timing.step_s).eval(),
             description=self.description,
             calibration=self.calibration,
-            clips=self.clips,
+            clips=self.clips[:VERIFIED_CLIPS],
             stream=self.stream,
             attachments=attachments,
             body_task=self.tracker_models.get(BODY_MODEL),
@@ -82,6 +86,7 @@ class Checkpoint:
                 "design": asdict(self.design),
                 "stride": self.stride,
                 "clip_labels": [label for label, _ in self.clips],
+                "people": self.people,
                 "files": {path.name: sha256(path) for path in sorted(folder.iterdir())},
             }
             (folder / INDEX).write_text(json.dumps(index, indent=1), encoding="utf-8")
@@ -134,6 +139,7 @@ def _read(folder: Path) -> Checkpoint:
             clips=clips,
             stream=samples["stream"],
             tracker_models={name: folder / name for name in tracker_files},
+            people=index.get("people"),
         )
 
 

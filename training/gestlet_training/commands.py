@@ -35,7 +35,7 @@ def train(
     data: DataArgument,
     bundle: OutputOption,
     input: Annotated[
-        str | None, Option(help="video, body, hands or body+hands. By default, what the files hold.")
+        str | None, Option(help="video, body, hands or body+hands. By default, whichever does best on held-out people.")
     ] = None,
     model: Annotated[str | None, Option(help=", ".join(MODELS))] = None,
     preset: Annotated[str | None, Option(help=f"A hyperframe's shape: {', '.join(PRESETS)}.")] = None,
@@ -44,7 +44,9 @@ def train(
     epochs: Annotated[int | None, Option(help="Passes over the gestures. By default, set by their number.")] = None,
     seed: Annotated[int | None, Option(help="0 by default.")] = None,
     switches: Annotated[str | None, Option(help=f"For pose-enhanced, any of {','.join(SWITCHES)}.")] = None,
-    start_from: Annotated[str | None, Option(help="imagenet, scratch, or an earlier checkpoint.")] = None,
+    start_from: Annotated[
+        str | None, Option(help="starter or a checkpoint, to add gestures to; imagenet; or scratch.")
+    ] = None,
     freeze: Annotated[bool, Option("--freeze", help="Train only a new linear classifier.")] = False,
     teacher: Annotated[str | None, Option(help="A bundle with the same gestures, or starter, to distil.")] = None,
     file: Annotated[Path | None, Option("--settings", help="A TOML file of settings. Options override it.")] = None,
@@ -78,6 +80,12 @@ def _show_trained(trained: "Trained", as_json: bool) -> None:
     if trained.estimate:
         figures = output.figures_text(trained.estimate)
         output.note(f"Estimate, from holding out {trained.held_out}:\n  {figures}")
+        output.note(_module("fit.estimate").expectation(trained.ranges))
+    check = trained.check
+    output.note(
+        f"With its thresholds, the finished model detects {check['detection_rate']:.0%} of {check['gestures']} "
+        f"gestures that it was trained on, with {check['false_events']} false event(s)."
+    )
     output.note(trained.quiet.sentence)
     if trained.advice:
         output.note(trained.advice)

@@ -20,6 +20,9 @@ from gestlet_training.data.takes import Take
 from gestlet_training.fit.statistics import measure_pictures, measure_poses
 from gestlet_training.models.design import Design
 from gestlet_training.models.network import Network
+from gestlet_training.plan.looks.keypoints import keypoint_looks
+from gestlet_training.plan.looks.record import Looks
+from gestlet_training.plan.looks.video import video_looks
 from gestlet_training.plan.pace import Durations, Pace, keypoint_pace, video_pace
 
 
@@ -43,6 +46,10 @@ class InputKind(ABC):
     @abstractmethod
     def shows_nobody(self, take: Take) -> bool:
         """Whether the take is known to be empty."""
+
+    @abstractmethod
+    def looks(self, takes: Sequence[Take], spec: Input) -> Looks:
+        """A few examples of each class, described for planning."""
 
     @abstractmethod
     def pace(self, spec: Input, durations: Durations) -> Pace:
@@ -72,6 +79,9 @@ class _Video(InputKind):
     def shows_nobody(self, take: Take) -> bool:
         return False  # pixels cannot tell
 
+    def looks(self, takes: Sequence[Take], spec: Input) -> Looks:
+        return video_looks(takes)
+
     def pace(self, spec: Input, durations: Durations) -> Pace:
         return video_pace(durations)
 
@@ -97,6 +107,10 @@ class _Keypoints(InputKind):
 
     def shows_nobody(self, take: Take) -> bool:
         return bool(np.isnan(take.open().data).all())
+
+    def looks(self, takes: Sequence[Take], spec: Input) -> Looks:
+        assert isinstance(spec, KeypointInput)
+        return keypoint_looks(takes, spec.skeleton)
 
     def pace(self, spec: Input, durations: Durations) -> Pace:
         return keypoint_pace(durations, tracked=spec.tracking is not None)

@@ -23,7 +23,7 @@ from gestlet_training.setting_checks import checked
 
 InputName = Literal["video", "body", "hands", "body+hands"]
 INPUT_NAMES = get_args(InputName)
-Origin = Literal["imagenet", "scratch"]
+Origin = Literal["imagenet", "scratch", "starter"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +44,8 @@ class Settings:
     seed: Annotated[int, Field(ge=0, le=2**32 - 1)] = 0
     start_from: Origin | Path | None = None
     """The first weights; a path is a checkpoint."""
+    keep: bool | None = None
+    """Whether that model's gestures are kept where the data lacks them. None: unless the data is a new task."""
     freeze: bool = False
     """Train only a new linear classifier."""
     teacher: Literal["starter"] | Path | None = None
@@ -75,6 +77,13 @@ class Settings:
             if value is not None and value not in known:
                 raise InputError(f"The {name} {value!r} is unknown. Use one of: {', '.join(known)}.")
 
+    @property
+    def leaves_input_open(self) -> bool:
+        """Whether nothing is set that belongs to one input or model."""
+        return not (
+            self.input or self.model or self.preset or self.design or self.start_from or self.freeze or self.teacher
+        )
+
     def model_for(self, *, keypoints: bool) -> str:
         """The name of the model to train on keypoints, or on video."""
         if keypoints:
@@ -90,10 +99,10 @@ class Settings:
             raise InputError(f"{self.model} {problem}, or use one of: {', '.join(suitable)}.")
 
     def origin_for(self, model: str) -> str | Path:
-        """Where the first weights come from: rendered, imagenet, scratch, or a checkpoint's path."""
+        """Where the first weights come from: rendered, generated, imagenet, scratch, starter, or a checkpoint's path."""
         usual = MODELS[model].first_weights
         origin = self.start_from or usual
-        if origin == "imagenet" and usual == "scratch":
+        if origin == "imagenet" and model in KEYPOINT_MODELS:
             raise InputError(f"{model} has no ImageNet weights. Leave out --start-from, or give a checkpoint.")
         if origin == "scratch" and self.freeze:
             raise InputError("--freeze needs trained features. Add --start-from with a checkpoint, or leave it out.")

@@ -101,7 +101,7 @@ def main(
     torch.manual_seed(0)
     network = HandShape().to(memory_format=torch.channels_last)
     for averaged in fit_rendered(network, HeldHands(), losses, updates, _RATE):
-        save_halved(averaged, output)
+        save_halved(averaged.state_dict(), output)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from typing import Annotated
 import torch
 import typer
 from numpy.random import Generator
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -25,17 +26,19 @@ from gestlet_training.rendering import scripts
 from gestlet_training.rendering.clutter import idle_hand
 from gestlet_training.rendering.paths import SHAPES, STROKES
 from gestlet_training.rendering.streams import HAND_FACTS
+from recipes.photos import Photographed
 from recipes.rendered_batches import RenderedBatches
 from recipes.rendered_fit import fit_rendered, save_halved
 
 _RATE = 3e-3
+_SECOND_RATE = 1.5e-3
 _COMMON = [*SHAPES, *STROKES * 6]  # the starter's gestures come seven times as often as the others
 
 # One draw picks a script's kind: the first whose bound it is below, or else one natural gesture.
 # More scenes without a gesture teach more to ignore, and fewer shapes.
-_IDLE_HAND_BELOW = 0.05
-_BYSTANDERS_BELOW = 0.36
-_RHYTHM_BELOW = 0.4
+_IDLE_HAND_BELOW = 0.09
+_BYSTANDERS_BELOW = 0.41
+_RHYTHM_BELOW = 0.47
 
 # The probe's losses, against the stream loss. Higher weights follow the hand better, and leave
 # less of the encoder for whatever else tells gestures apart.
@@ -110,15 +113,24 @@ def _any_script(rng: Generator) -> scripts.Script | None:
 
 def main(
     output: Annotated[Path, typer.Option("--output", "-o")] = PRETRAINED,
+    start_from: Annotated[Path | None, typer.Option(help="The first round's weights, for the second round.")] = None,
+    photos: Annotated[Path | None, typer.Option(help="A folder with clones of the photo sets.")] = None,
     updates: int = 14000,
     seed: int = 0,
 ) -> None:
     torch.manual_seed(seed)
     labels = [NONE, *SHAPES]
-    network = HyperframeSequence(classes=len(labels), window=PRETRAINED_TIMING.window, imagenet=True, dropout=0)
-    batches = RenderedBatches(_any_script, labels, seed)
-    for averaged in fit_rendered(Probed(network), batches, Probed.forward, updates, _RATE):
-        save_halved(averaged.network, output)
+    network = HyperframeSequence(
+        classes=len(labels), window=PRETRAINED_TIMING.window, imagenet=not start_from, dropout=0
+    )
+    if start_from:
+        network.load_state_dict(load_file(start_from))
+        network.encoder.trunk.freeze_early_layers()
+    batches = RenderedBatches(_any_script, labels, seed, Photographed(photos) if photos else None)
+    for averaged in fit_rendered(
+        Probed(network), batches, Probed.forward, updates, _SECOND_RATE if start_from else _RATE
+    ):
+        save_halved(averaged.network.state_dict(), output)
 
 
 if __name__ == "__main__":

@@ -7,16 +7,21 @@ import numpy as np
 from numpy.random import Generator
 from torch.utils.data import Dataset
 
+from gestlet.arrays import Array
 from gestlet_training.augment.camera import tick_times
 from gestlet_training.augment.settings import Augmentation
+from gestlet_training.augment.wobble import wobbled
 from gestlet_training.fit.targets import Batch, Stream, collate
 from gestlet_training.models.default.hyperframe_sequence import PRETRAINED_TIMING
+from gestlet_training.rendering.props import DRAWN
+from gestlet_training.rendering.scenes import Footage
 from gestlet_training.rendering.scripts import Script
-from gestlet_training.rendering.streams import Shot, filmed_stream, shoot
+from gestlet_training.rendering.streams import Shot, any_picture, filmed_stream, shoot
+from recipes.photos import Photographed
 
 ROUGH_ROOMS = Augmentation(
     slow_camera_chance=0.15,
-    hand_held_chance=0.17,
+    hand_held_chance=0.2,
     light_bands_chance=0.05,
     distant_chance=0.18,
     fan_chance=0.14,
@@ -26,6 +31,7 @@ ROUGH_ROOMS = Augmentation(
 
 _STREAMS_PER_UPDATE = 8
 _BYSTANDERS_S = 3
+_STIRRING_PHOTO_CHANCE = 0.14  # in place of bystanders
 # Staging a scene costs more than learning from it, so each is filmed several times, in other rooms
 # and light. A stock of the latest ones keeps those times apart.
 _USES_PER_SHOT = 2
@@ -35,7 +41,10 @@ _STOCK = 600
 class RenderedBatches(Dataset[Batch]):
     """One seed and index always give the same batch. `write` gives a script, or None for bystanders."""
 
-    def __init__(self, write: Callable[[Generator], Script | None], labels: Sequence[str], seed: int) -> None:
+    def __init__(
+        self, write: Callable[[Generator], Script | None], labels: Sequence[str], seed: int, photos: Photographed | None
+    ) -> None:
+        self._photos = photos
         self._write = write
         self._labels = labels
         self._seed = seed
@@ -55,4 +64,12 @@ class RenderedBatches(Dataset[Batch]):
         rng = np.random.default_rng([self._seed, number, 1])
         script = self._write(rng)
         times_s = tick_times(rng, script.duration_s if script else _BYSTANDERS_S, PRETRAINED_TIMING, ROUGH_ROOMS)
-        return shoot(rng, script, times_s, ROUGH_ROOMS)
+        if self._photos and not script and rng.random() < _STIRRING_PHOTO_CHANCE:
+            return _stirring_photo(rng, self._photos.picture(rng), times_s)
+        return shoot(rng, script, times_s, ROUGH_ROOMS, props=self._photos or DRAWN)
+
+
+def _stirring_photo(rng: Generator, photo: Array, times_s: Array) -> Shot:
+    frame_times_s = np.unique(times_s)
+    frames = wobbled(rng, [photo] * len(frame_times_s), frame_times_s, any_picture(rng), upright=True)
+    return Shot(Footage(frames, None), times_s, (), ())

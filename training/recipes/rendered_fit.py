@@ -1,6 +1,6 @@
 """Trains the shipped weights on batches that other processes render meanwhile."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -55,11 +55,7 @@ def fit_rendered(
             yield cast(Model, optimiser.average)
 
 
-def save_halved(model: nn.Module, path: Path) -> None:
+def save_halved(weights: Mapping[str, Tensor], path: Path) -> None:
     """Save the weights as float16, which halves their share of the wheel."""
-    weights = {}
-    for name, weight in model.state_dict().items():
-        if weight.is_floating_point():
-            weight = weight.half()
-        weights[name] = weight.contiguous()
-    save_file(weights, path)
+    halved = {name: weight.half() if weight.is_floating_point() else weight for name, weight in weights.items()}
+    save_file({name: weight.contiguous() for name, weight in halved.items()}, path)

@@ -1,6 +1,6 @@
 """Builds the starter model from the pre-trained weights: `python -m recipes.starter`.
 
-It sees rendered motion only, so that no recording's licence attaches to it.
+It sees only rendered motion, with parts of openly licensed photos, so that no recording's licence attaches to it.
 """
 
 import itertools
@@ -23,6 +23,7 @@ from gestlet.inputs import VideoInput
 from gestlet.manifest import Description
 from gestlet_export.bundling import export_bundle
 from gestlet_training.checkpoint import Checkpoint
+from gestlet_training.earlier import STARTER_WEIGHTS
 from gestlet_training.fit.targets import Stream
 from gestlet_training.fit.triggers import usual_trigger
 from gestlet_training.models.default.hyperframe_sequence import PRETRAINED, PRETRAINED_TIMING, SIZE, HyperframeSequence
@@ -30,10 +31,11 @@ from gestlet_training.models.design import Design
 from gestlet_training.models.network import Network
 from gestlet_training.rendering import scripts
 from gestlet_training.rendering.clutter import idle_hand
-from gestlet_training.rendering.paths import SHAPES
+from gestlet_training.rendering.paths import SHAPES, STARTER_LABELS
+from recipes.photos import Photographed
 from recipes.pretrain import Probed
 from recipes.rendered_batches import RenderedBatches
-from recipes.rendered_fit import fit_rendered
+from recipes.rendered_fit import fit_rendered, save_halved
 
 LABELS = (NONE, "circle", "down", "left", "right", "up")
 
@@ -41,25 +43,23 @@ _RATE = 8e-4  # lower than in pre-training, to keep what that taught
 _FIRE_AT = 0.6  # any higher would lose quick repeats, and strokes in harder rooms
 # Added to the logit with which a gesture fires. Real talk has more loops than rendered talk, and real circles score
 # higher than real swipes. These were chosen on real footage, to even out the errors.
-_LEANINGS = {"circle": -0.9, "down": 0.6, "up": -0.4}
+_LEANINGS = {"circle": 0.0}
 _QUICK_SWIPE_S = 0.3
 
 _SWIPES = ("down", "left", "right", "up")
-_GESTURES = {"clockwise": "circle", "anticlockwise": "circle"} | {name: name for name in _SWIPES}
-"""The starter's label for each rendered shape that it should fire on."""
 # Corners are two swipes in a run, and a sloppy circle could be a box. They are neither taught nor forbidden.
 _AMBIGUOUS = ("box", "ell", "corner", "jay", "gamma")
-_OTHERS = [name for name in SHAPES if name not in _GESTURES and not name.startswith(_AMBIGUOUS)]
+_OTHERS = [name for name in SHAPES if name not in STARTER_LABELS and not name.startswith(_AMBIGUOUS)]
 """The shapes that are shown as `none`."""
 
 # One draw picks a stream's kind: the first whose bound it is below, or else one natural gesture.
 # More streams without a gesture give fewer false events, and miss more gestures.
-_IDLE_HAND_BELOW = 0.15
-_BYSTANDERS_BELOW = 0.5
+_IDLE_HAND_BELOW = 0.13
+_BYSTANDERS_BELOW = 0.47
 _RHYTHM_BELOW = 0.55
-_RUN_BELOW = 0.575
-_SEVERAL_GESTURES_BELOW = 0.64
-_OTHER_SHAPE_BELOW = 0.74
+_RUN_BELOW = 0.61
+_SEVERAL_GESTURES_BELOW = 0.68
+_OTHER_SHAPE_BELOW = 0.75
 
 # The checkpoint keeps samples for export, each kind from streams of its own.
 _FIRST_UNSEEN_SHOT = 10**9
@@ -74,7 +74,7 @@ def starter_script(rng: Generator) -> scripts.Script | None:
     """A script whose gestures have the starter's labels, or None for bystanders."""
     script = _any_script(rng)
     if script:
-        script.spans = [replace(span, label=_GESTURES.get(span.label, NONE)) for span in script.spans]
+        script.spans = [replace(span, label=STARTER_LABELS.get(span.label, NONE)) for span in script.spans]
         script.later_returns = [span for span in script.later_returns if span.label in _SWIPES]
     return script
 
@@ -86,12 +86,12 @@ def _any_script(rng: Generator) -> scripts.Script | None:
     if draw < _BYSTANDERS_BELOW:
         return None
     if draw < _RHYTHM_BELOW:
-        return scripts.rhythmic_script(rng, str(rng.choice([*_GESTURES, *_SWIPES * 3])), int(rng.integers(1, 8)))
+        return scripts.rhythmic_script(rng, str(rng.choice([*STARTER_LABELS, *_SWIPES * 3])), int(rng.integers(1, 6)))
     if draw < _RUN_BELOW:
         return _run_of_swipes(rng)
     if draw < _SEVERAL_GESTURES_BELOW:
         return _several_gestures(rng)
-    names = _OTHERS if draw < _OTHER_SHAPE_BELOW else [*_GESTURES, *_SWIPES, "down"]
+    names = _OTHERS if draw < _OTHER_SHAPE_BELOW else [*STARTER_LABELS, *_SWIPES, "down"]
     return scripts.natural_script(rng, str(rng.choice(names)))
 
 
@@ -104,7 +104,7 @@ def _run_of_swipes(rng: Generator) -> scripts.Script:
 def _several_gestures(rng: Generator) -> scripts.Script:
     """Two or three gestures in a row. The swipes are listed twice, since a circle has two shapes."""
     count = int(rng.integers(2, 4))
-    names = rng.choice([*_GESTURES, *_SWIPES], count).tolist()
+    names = rng.choice([*STARTER_LABELS, *_SWIPES], count).tolist()
     duration_s = np.exp(rng.uniform(-1, 0.5))
     return scripts.plain_script(rng, names, duration_s, rest_s=rng.uniform(0.35, 1))
 
@@ -112,7 +112,9 @@ def _several_gestures(rng: Generator) -> scripts.Script:
 def _pretrained() -> HyperframeSequence:
     """Return the pre-trained network. Each read-out row is the mean of those of its label's shapes."""
     known = [NONE, *SHAPES]
-    stream_rows = [[row for row, name in enumerate(known) if _GESTURES.get(name, name) == label] for label in LABELS]
+    stream_rows = [
+        [row for row, name in enumerate(known) if STARTER_LABELS.get(name, name) == label] for label in LABELS
+    ]
     clip_rows = [[len(known) + row for row in rows] for rows in stream_rows]
     timing_rows = [[-2], [-1]]
 
@@ -172,15 +174,17 @@ def _trimmed(stream: Stream) -> tuple[str, Clip]:
 
 
 def main(
+    photos: Annotated[Path, typer.Argument(help="A folder with clones of the photo sets.")],
     output: Annotated[Path, typer.Option("--output", "-o")] = STARTER,
     checkpoint: Path = Path("starter.checkpoint"),
-    updates: int = 6000,
+    updates: int = 5000,
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)
-    batches = RenderedBatches(starter_script, LABELS, seed)
+    batches = RenderedBatches(starter_script, LABELS, seed, Photographed(photos))
     *_, averaged = fit_rendered(Probed(_pretrained()), batches, Probed.forward, updates, _RATE)
     _lean(averaged.network)
+    save_halved(averaged.network.state_dict(), STARTER_WEIGHTS)
     saved = _checkpoint(averaged.network, batches, np.random.default_rng(seed))
     saved.save(checkpoint)
     typer.echo(export_bundle(saved.job(), output, BACKENDS), err=True)

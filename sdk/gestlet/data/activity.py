@@ -9,10 +9,13 @@ from gestlet.arrays import Array
 
 STEP_S = 0.05
 
-_SENSOR_NOISE = 8  # grey levels; a smaller difference between two frames is not movement
 _FEWEST_CHANGES = 5  # fewer tell nothing about what is usual in a clip
 _LONG_CLIP_S = 6  # only over such a length does noise add up to more than a gesture
-_KEPT_SHARES = (0.01, 0.99)  # of all change; what lies outside is a stray twitch
+_STRAY_SHARE = 0.01  # of all change; so little at either end is a twitch
+# As shares of the most change in a clip.
+_PLAIN_MOVEMENT = 0.45
+_MOST_SWAY = 0.2
+_SHORTEST_RESTLESS_PAUSE = 30  # frames; a shorter stretch of little movement may be part of the gesture
 
 _SHORTEST_PAUSE = 20  # frames; a shorter stillness may be part of the gesture
 _LEAD_IN = 8  # frames kept before the movement, which starts slowly
@@ -22,23 +25,18 @@ _LEFT_THE_POSE = 0.2  # of the greatest distance from it
 _STEADY_DIRECTION = 0.15  # correlation of one move with the next; that of jitter is below zero
 
 
-def picture_change(frames: Array) -> Array:
-    """How much differs between each frame and the next but one: the root of the share of pixels."""
-    flat = frames.reshape(len(frames), -1).astype(np.int16)
-    changed = np.abs(flat[2:] - flat[:-2]) > _SENSOR_NOISE
-    return np.asarray(np.sqrt(changed.mean(1)))
-
-
 def point_change(points: Array) -> Array:
-    """The same for keypoints: the mean distance that they travel."""
+    """The mean distance that keypoints travel between each frame and the next but one."""
     distances = np.linalg.norm(points[2:] - points[:-2], axis=-1)
     return np.asarray(np.nan_to_num(distances, posinf=0).mean(1))
 
 
-def moving_frames(change: Array) -> tuple[int, int] | None:
-    """The first and last frame of nearly all `change` that is not noise; None where there is no such."""
+def moving_frames(change: Array, stray_share: float = _STRAY_SHARE) -> tuple[int, int] | None:
+    """The first and last frame of `change` that is not noise, less `stray_share` of it at the end; or else None."""
     if len(change) < _FEWEST_CHANGES:
         return None
+    first = _restless_pause(change)
+    change = change[first : len(change) - _restless_pause(change[::-1])]
     quietest = np.quantile(change, 0.1)
     excess = (change - quietest).clip(0)
     if not excess.any():
@@ -50,8 +48,21 @@ def moving_frames(change: Array) -> tuple[int, int] | None:
     if mostly_pauses and len(change) * STEP_S > _LONG_CLIP_S:  # the usual change is then noise
         floor = max(floor, 2.5 * usual)
     excess = (excess - floor).clip(0)
-    start, end = np.searchsorted(excess.cumsum(), excess.sum() * np.array(_KEPT_SHARES)).tolist()
-    return start, end + 2  # each change reaches two frames ahead
+    start, end = np.searchsorted(excess.cumsum(), excess.sum() * np.array([_STRAY_SHARE, 1 - stray_share])).tolist()
+    return first + start, first + end + 2  # each change reaches two frames ahead
+
+
+def _restless_pause(change: Array) -> int:
+    """How many frames at the start are a long pause. Its small sways would add up to more than a gesture."""
+    smooth = np.convolve(np.pad(change, _SMOOTHED_FRAMES // 2, "edge"), np.ones(_SMOOTHED_FRAMES), "valid")
+    plainly_moves_at = int(np.argmax(smooth >= _PLAIN_MOVEMENT * smooth.max()))
+    if plainly_moves_at <= _SHORTEST_RESTLESS_PAUSE:
+        return 0
+    sway = np.median(smooth[:plainly_moves_at])
+    if sway > _MOST_SWAY * smooth.max():
+        return 0
+    calm = np.flatnonzero(smooth[:plainly_moves_at] <= max(1.5 * sway, _MOST_SWAY / 3 * smooth.max()))
+    return int(calm[-1])
 
 
 def jittering_frames(points: Array) -> int:

@@ -13,6 +13,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.clock import MAX_GAP_S
 from gestlet.data.hints import NO_HINTS, FileHints
+from gestlet.data.layouts import in_layout
 from gestlet.errors import InputError
 from gestlet.outputs.atomic import check_replaceable, staged
 from gestlet.skeletons import MAX_JOINTS, NAMED, Skeleton
@@ -112,7 +113,7 @@ def keypoint_recording(arrays: Mapping[str, Array], name: str, hints: FileHints)
         if points.ndim != 3 or points.shape[2] not in (2, 3) or not len(points):
             raise ValueError(f"points must have the shape [frames, joints, 2 or 3], got {list(points.shape)}")
         if hints.layout and "joints" not in arrays:
-            skeleton = NAMED[hints.layout]
+            points, skeleton = in_layout(points, hints.layout)
         else:
             skeleton = _skeleton(arrays["joints"], arrays["parents"])
         if len(skeleton) != points.shape[1]:

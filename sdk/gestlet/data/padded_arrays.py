@@ -13,7 +13,7 @@ from gestlet.errors import InputError
 MAX_CLIPS = 200_000
 """Each clip costs about a kilobyte, however short it is."""
 
-_USUAL_LAYOUT = "body25"
+_USUAL_LAYOUT = "kinect25"
 _USUAL_FPS = 30
 
 

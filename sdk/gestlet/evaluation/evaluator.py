@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from gestlet.arrays import Array
-from gestlet.clips import MAX_CLIP_S, classify_clip
+from gestlet.clips import MAX_CLIP_S, Clip, classify_clip
 from gestlet.clock import Seconds
 from gestlet.data.items import Item, gesture_labels
 from gestlet.data.reading import ClipReader
@@ -18,7 +18,7 @@ from gestlet.evaluation.thresholds import ScoredStream, Timed
 from gestlet.manifest import Description
 from gestlet.outputs.progress import Progress
 from gestlet.pipeline import Pipeline
-from gestlet.results import Classification, Result
+from gestlet.results import Result
 from gestlet.stepper import Play, Stepper
 
 
@@ -89,9 +89,10 @@ class Evaluator:
 
         first_s, end_s = (-LEAD_S, last_s - TAIL_S) if item.label else (item.start_s, last_s)
         item.check_duration(end_s)
-        spans = self._true_spans(item, end_s)
+        clip = self.reader.read(item) if self._can_classify(item, end_s) else None
+        spans = self._true_spans(item, clip, end_s)
         scores = np.array(step_scores, np.float32).reshape(-1, len(self._description.labels))
-        answer = self._classify(item, end_s)
+        answer = classify_clip(clip, self._play, self._description) if clip else None
         return Outcome(
             item=item,
             predicted=answer.label if answer else None,
@@ -101,15 +102,15 @@ class Evaluator:
             stream=ScoredStream(scores, np.array(step_times_s), spans, last_s - first_s),
         )
 
-    def _true_spans(self, item: Item, end_s: float) -> tuple[Span, ...]:
+    def _true_spans(self, item: Item, clip: Clip | None, end_s: float) -> tuple[Span, ...]:
         """A gesture is scored as a held pose if the model or the data says that it is one."""
         poses = self._description.held_poses
-        if not item.is_gesture_clip:
+        if not (item.is_gesture_clip and clip):
             return tuple(replace(span, held=span.held or span.label in poses) for span in item.spans)
         label = str(item.label)
         if label in poses or item.is_photo:  # it may show the pose from first to last, and so may its padding
             return (Span(label, -math.inf, math.inf, held=True),)
-        return (Span(label, 0, end_s),)
+        return (Span(label, 0, end_s, rest_s=max(end_s - clip.active_span()[1], 0)),)
 
     def _push_all(self, item: Item) -> Iterator[tuple[float, Result]]:
         """A trimmed clip is padded, so that the model sees a rest before and after its gesture."""
@@ -124,9 +125,7 @@ class Evaluator:
                 if item.label or frame.time_s >= item.start_s:
                     yield frame.time_s, self._pipeline.push_frame(frame)
 
-    def _classify(self, item: Item, duration_s: float) -> Classification | None:
+    def _can_classify(self, item: Item, duration_s: float) -> bool:
         # A model without a `none` class cannot answer it, so such clips count as streams only.
         is_none_clip = item.label == NONE and self._description.has_none_clips and duration_s <= MAX_CLIP_S
-        if not item.is_gesture_clip and not is_none_clip:
-            return None
-        return classify_clip(self.reader.read(item), self._play, self._description)
+        return item.is_gesture_clip or is_none_clip

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from gestlet.arrays import Array
+from gestlet.data.hints import NO_HINTS, FileHints
+from gestlet.data.items import Item
 from gestlet.inputs import Input, KeypointInput
-from gestlet.sources import frames
 
 # The camera that every published cost is stated for.
 WIDTH = 640
@@ -37,10 +38,10 @@ def drifting_points(spec: KeypointInput) -> list[Array]:
     return list((pose + drift).astype(np.float32))
 
 
-def recorded(path: Path, seconds: float = 10) -> list[Array]:
+def recorded(path: Path, seconds: float = 10, hints: FileHints = NO_HINTS) -> list[Array]:
     """The start of a video as RGB frames of 640×480 at 30 fps, by nearest pixel and frame."""
     pictures: list[Array] = []
-    with closing(frames(path)) as source:
+    with closing(Item(path=path, hints=hints).frames()) as source:
         for frame in source:
             if frame.time_s > seconds:
                 break

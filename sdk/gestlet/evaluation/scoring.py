@@ -72,7 +72,7 @@ class EventScore:
     def _add_detection(self, time_s: float, span: Span, releases: Sequence[tuple[str, float]]) -> None:
         self.detected += 1
         if not span.held:
-            self.delays_s.append(time_s - span.end_s)
+            self.delays_s.append(time_s - span.moves_until_s)
         elif math.isfinite(span.duration_s):
             self.hold_delays_s.append(time_s - span.start_s)
             released_s = next((at_s for label, at_s in releases if label == span.label and at_s > time_s), None)

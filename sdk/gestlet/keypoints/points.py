@@ -8,7 +8,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.errors import InputError
 from gestlet.pixels import FrameFormat
-from gestlet.skeletons import BODY, BODY_SOURCES, KINECT_20, MEDIAPIPE_33, Skeleton, to_body
+from gestlet.skeletons import BODY, BODY_SOURCES, KINECT_20, MEDIAPIPE_33, OPENPOSE_25, Skeleton, to_body
 
 
 def conform(points: Any, joints: Sequence[str] | None, wanted: Skeleton, axes: int) -> Array:
@@ -26,7 +26,7 @@ def conform(points: Any, joints: Sequence[str] | None, wanted: Skeleton, axes: i
         raise InputError(f"There are {count} points but {len(joints)} joint names.")
     layouts = [wanted]
     if wanted.joints == BODY.joints:
-        layouts += [KINECT_20, MEDIAPIPE_33]
+        layouts += [KINECT_20, MEDIAPIPE_33, OPENPOSE_25]
     for layout in layouts:
         if len(layout) == count and (joints is None or tuple(joints) == layout.joints):
             return _converted(given, layout, wanted, axes)

@@ -7,11 +7,11 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.errors import require
 from gestlet.manifest import Description
+from gestlet.outputs import lettering
+from gestlet.outputs.lettering import Colour
 from gestlet.results import Event, Result
 
 cv2 = require("cv2", "camera")
-
-Colour = tuple[int, int, int]
 
 WHITE = (255, 255, 255)
 GREY = (110, 116, 128)
@@ -22,7 +22,6 @@ RED = (255, 80, 70)
 SIDE = 640
 """The longer side of every drawn picture, so that text has one size."""
 
-_FONT = cv2.FONT_HERSHEY_SIMPLEX
 _LINE_HEIGHT = 22
 _MOST_BARS = 12  # more would cover the person, so a larger model shows only its best
 _BEST_BARS = 8
@@ -44,9 +43,9 @@ def canvas(rgb: Array) -> Array:
 def banner(picture: Array, text: str, y: int, colour: Colour = WHITE, scale: float = 0.6) -> None:
     """Centred text on a dark band, made smaller where it would not fit."""
     width = picture.shape[1]
-    (length, _), _ = cv2.getTextSize(text, _FONT, scale, 2)
+    length, _, _ = lettering.measure(text, scale)
     scale *= min(1, (width - 24) / max(length, 1))
-    (length, height), below = cv2.getTextSize(text, _FONT, scale, _thickness(scale))
+    length, height, below = lettering.measure(text, scale)
     left = (width - length) // 2
     _shade(picture, left - 10, y - height - 4, left + length + 10, y + below + 4)
     _write(picture, text, left, y, colour, scale)
@@ -57,11 +56,7 @@ def _shade(picture: Array, left: int, top: int, right: int, bottom: int) -> None
 
 
 def _write(picture: Array, text: str, x: int, y: int, colour: Colour = WHITE, scale: float = 0.55) -> None:
-    cv2.putText(picture, text, (x, y), _FONT, scale, colour, _thickness(scale), cv2.LINE_AA)
-
-
-def _thickness(scale: float) -> int:
-    return 2 if scale > 1 else 1
+    lettering.write(picture, text, x, y, colour, scale)
 
 
 class Overlay:

@@ -38,6 +38,11 @@ def fetch_models(tracking: Tracking) -> dict[str, Path]:
     return {name: fetch_model(name) for name in needed_models(tracking)}
 
 
+def is_at_hand(name: str) -> bool:
+    """Whether `fetch_model` would need no download."""
+    return (Path(os.environ.get("GESTLET_MODELS") or cache_folder("models")) / name).is_file()
+
+
 def fetch_model(name: str) -> Path:
     folder, digest = PUBLISHED[name]
     address = f"{ORIGIN}{folder}{name}"

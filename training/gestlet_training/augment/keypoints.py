@@ -14,6 +14,7 @@ from numpy.random import Generator
 
 from gestlet.arrays import Array
 from gestlet.clock import Timing
+from gestlet.data.spans import NONE
 from gestlet.inputs import KeypointInput
 from gestlet.keypoints.points import with_presence
 from gestlet.skeletons import BODY, HAND
@@ -87,7 +88,11 @@ class KeypointViews:
         self._spec = spec
         self._augmentation = augmentation
         self.background_chance = min(augmentation.keypoint_background_chance + augmentation.stranger_chance, 1)
+        self.mirror_chance = augmentation.keypoint_mirror_chance
+        self._needs_sides = not takes[0].limits_of(NONE).mirrored
+        self._mirror_order = spec.skeleton.mirror_order()
         poses = sample_poses(takes)
+        self._middle = np.nan_to_num(poses).sum((0, 1)) / np.isfinite(poses).sum((0, 1), np.float32).clip(1)
         self._strangers = Strangers(spec.skeleton, poses, _held_poses(takes, poses))
         self._radius = radius(poses)
         self._rotation_spread = _rotation_spread(poses)
@@ -118,6 +123,11 @@ class KeypointViews:
             points[..., :2] += np.c_[drift.real, drift.imag][:, None].astype(np.float32)
         return self._augmented(rng, points, times_s)
 
+    def mirrored(self, ticks: Array) -> Array:
+        mirrored = ticks[:, self._mirror_order]
+        mirrored[..., 0] *= -1
+        return mirrored
+
     def difference(self, take: Take, times_s: Array) -> Array:
         """Return how far the joints at each time are from those at the first, on average."""
         clip = take.open()
@@ -145,7 +155,7 @@ class KeypointViews:
         if rng.random() < self._augmentation.idle_second_hand_chance:
             self._strangers.add_idle_hand(rng, points, times_s)
         points = self._with_other_bones(rng, points)
-        points = points @ self._viewpoint(rng)
+        points = self._middle + (points - self._middle) @ self._viewpoint(rng)
         offsets = rng.normal(0, _JOINT_OFFSET_SPREAD * self._radius, points.shape[1:])
         points = points + offsets.astype(np.float32)
         if rng.random() < self._augmentation.jitter_chance:
@@ -167,12 +177,6 @@ class KeypointViews:
         axes = self._spec.axes
         rotation, _ = cv2.Rodrigues(rng.normal(0, self._rotation_spread))
         matrix = rotation[:axes, :axes] * np.exp(rng.normal(0, _LOG_STRETCH_SPREAD, axes))
-        tracking = self._spec.tracking
-        if tracking and tracking.body:
-            # A tracked body has no depth to rotate, but seen from the side it is narrower. The
-            # factor lets it be wider too, and the floor keeps left and right from changing places.
-            yaw = rng.normal(0, 0.9)
-            matrix[0] *= 1.15 * max(np.cos(yaw), 0.15)
         return np.asarray(matrix.astype(np.float32))
 
     def _lose_points(self, rng: Generator, points: Array) -> None:
@@ -200,7 +204,12 @@ class KeypointViews:
     def _swap_hands(self, rng: Generator, points: Array) -> None:
         """Sometimes exchange two tracked hands, which are the last joints, in place."""
         tracking = self._spec.tracking
-        if tracking and tracking.hands == 2 and rng.random() < self._augmentation.swapped_hands_chance:
+        if (
+            tracking
+            and tracking.hands == 2
+            and not self._needs_sides
+            and rng.random() < self._augmentation.swapped_hands_chance
+        ):
             hands = points[:, -2 * len(HAND) :]
             hands[:] = np.roll(hands, len(HAND), 1)
 

@@ -44,11 +44,14 @@ class Views(Protocol):
     """How often a stream is a background, which has no gesture and comes from no take."""
     background_s: float
     """How long such a stream is."""
+    mirror_chance: float
 
     def background(self, rng: Generator, times_s: Array) -> Stream: ...
 
     def ticks(self, rng: Generator, take: Take, source_s: Array, away: Array, times_s: Array) -> Array:
         """Return a tick for each of `times_s`. `source_s` and `away` come from `Timeline.at`."""
+
+    def mirrored(self, ticks: Array) -> Array: ...
 
     def difference(self, take: Take, times_s: Array) -> Array:
         """Return how much the take at each time differs from the take at the first, [T]."""
@@ -75,6 +78,7 @@ class Sampler:
         self._timing = timing
         self._augmentation = augmentation
         self._views = _VIEWS[spec.kind](takes, spec, timing, augmentation)
+        self._limits_of = takes[0].limits_of
         self._classes = _examples_by_class(takes)
         self._ends_at_start = functools.cache(self._measure_ends_at_start)
 
@@ -109,9 +113,35 @@ class Sampler:
             times_s = tick_times(rng, timeline.duration_s, self._timing, self._augmentation)
             source_s, away = timeline.at(times_s)
             ticks = self._views.ticks(np.random.default_rng(camera_seed), take, source_s, away, times_s)
-            stream = Stream(ticks, times_s, timeline.spans, soft_labels=take.soft_labels)
+            stream = Stream(ticks, times_s, self._with_waits(timeline.spans), soft_labels=take.soft_labels)
             streams.append(replace(stream, later_returns=timeline.later_returns))
+        if rng.random() < self._views.mirror_chance:
+            return [self._mirrored(stream) for stream in streams]
         return streams
+
+    def _with_waits(self, spans: Sequence[Span]) -> list[Span]:
+        waits_s = [self._limits_of(span.label).wait_s for span in spans]
+        return [
+            replace(span, end_s=span.end_s + wait_s, rest_s=wait_s) for span, wait_s in zip(spans, waits_s, strict=True)
+        ]
+
+    def _mirrored(self, stream: Stream) -> Stream:
+        """Return the stream as it is if any of its classes needs its side."""
+        labels = {span.label: self._limits_of(span.label).mirrored for span in stream.spans}
+        if not all(labels.values() or [self._limits_of(NONE).mirrored]):
+            return stream
+
+        def renamed(spans: Sequence[Span]) -> list[Span]:
+            return [replace(span, label=str(labels[span.label])) for span in spans]
+
+        keeps_labels = all(label == mirrored for label, mirrored in labels.items())
+        return replace(
+            stream,
+            ticks=self._views.mirrored(stream.ticks),
+            spans=renamed(stream.spans),
+            later_returns=renamed(stream.later_returns),
+            soft_labels=stream.soft_labels if keeps_labels else None,
+        )
 
     def background(self, rng: Generator) -> Stream:
         """Return generated movement that holds no gesture."""
@@ -123,6 +153,8 @@ class Sampler:
         first = self._example(rng, None)
         examples = [first, self._example(rng, first[0].item.group)]
         if any(not take.item.is_gesture_clip or span.held for take, span in examples):
+            return None
+        if any(limits.keeps_speed or limits.wait_s for limits in (self._limits_of(span.label) for _, span in examples)):
             return None
         timelines = [
             run_timeline(rng, span, self._timing, self._augmentation, first=index == 0)
@@ -159,8 +191,14 @@ class Sampler:
             return take, hold_timeline(rng, span, take.duration_s, self._augmentation)
         if rng.random() < self._augmentation.fidget_chance:
             return take, fidget_timeline(rng, span)
-        ends_at_start = self._ends_at_start(take, span)
-        return take, gesture_timeline(rng, span, self._timing, self._augmentation, ends_at_start=ends_at_start)
+        return take, gesture_timeline(
+            rng,
+            span,
+            self._timing,
+            self._augmentation,
+            ends_at_start=self._ends_at_start(take, span),
+            limits=self._limits_of(span.label),
+        )
 
     def _measure_ends_at_start(self, take: Take, span: Span) -> bool:
         """Whether the gesture ends where it began, as a clap does and a swipe does not."""

@@ -34,6 +34,10 @@ class Augmentation:
     between gestures. It is multiplied by the share of the data's duration that those files have."""
     fidget_chance: float = 0.04
     """A clip gives only small movements around its start or end, which must not fire."""
+    video_mirror_chance: float = 0.25
+    """A video stream is mirrored, so that either hand works. Classes that need their side never are."""
+    keypoint_mirror_chance: float = 0.35
+    """The same for keypoints."""
 
     # What a single window shows, for the models that read a whole gesture at once.
 

@@ -14,6 +14,7 @@ from gestlet.arrays import Array
 from gestlet.clips import clip_speed
 from gestlet.clock import Timing
 from gestlet.data.spans import NONE, Span
+from gestlet_training.augment.limits import NO_LIMITS, Limits
 from gestlet_training.augment.settings import Augmentation
 from gestlet_training.data.takes import Take
 
@@ -87,12 +88,18 @@ class Timeline:
 
 
 def gesture_timeline(
-    rng: Generator, span: Span, timing: Timing, augmentation: Augmentation, *, ends_at_start: bool
+    rng: Generator,
+    span: Span,
+    timing: Timing,
+    augmentation: Augmentation,
+    *,
+    ends_at_start: bool,
+    limits: Limits = NO_LIMITS,
 ) -> Timeline:
     """Return a trimmed clip's gesture at a random speed, with what comes before and after it."""
-    performer = _Performer(rng, span, timing, augmentation)
+    performer = _Performer(rng, span, timing, augmentation, limits)
     performer.lead_in()
-    if rng.random() < augmentation.false_start_chance:
+    if rng.random() < augmentation.false_start_chance and not limits.begins_as_another:
         performer.give_up()
         return performer.timeline
 
@@ -104,22 +111,26 @@ def gesture_timeline(
         performer.leave()
     else:
         performer.stay()
+    if limits.wait_s:
+        performer.timeline.wait(limits.wait_s)
     return performer.timeline
 
 
 class _Performer:
     """Adds the parts of one performance to a timeline."""
 
-    def __init__(self, rng: Generator, span: Span, timing: Timing, augmentation: Augmentation) -> None:
+    def __init__(self, rng: Generator, span: Span, timing: Timing, augmentation: Augmentation, limits: Limits) -> None:
         self._rng = rng
+        self._limits = limits
         self._augmentation = augmentation
         self._label = span.label
-        self._speed = clip_speed(span.duration_s, timing, rng.uniform(0, 0.8))
+        self._speed = clip_speed(span.duration_s, timing, 0 if limits.keeps_speed else rng.uniform(0, 0.8))
         self._speed *= np.exp(rng.uniform(*_LOG_SPEED))
         # The start and end are times in the take; the duration is in the stream.
         self._start_s = span.start_s + rng.uniform(*_TRIM) * span.duration_s
         self._end_s = span.end_s - rng.uniform(*_TRIM) * span.duration_s
-        self._duration_s = (self._end_s - self._start_s) / self._speed
+        length_s = self._end_s - self._start_s
+        self._duration_s = min(max(length_s / self._speed, limits.shortest_s), limits.longest_s)
         self._lead_s = rng.uniform(0, 0.7)
         self.is_quick = self._duration_s < _QUICK_S
         self.timeline = Timeline([self._start_s - self._lead_s * self._speed])
@@ -153,14 +164,14 @@ class _Performer:
         for third, share in enumerate(shares, 1):
             until_s = self._start_s + (self._end_s - self._start_s) * third / 3
             timeline.play_to(until_s, self._duration_s * share)
-            if third < 3 and self._rng.random() < self._augmentation.hesitation_chance:
+            if third < 3 and self._rng.random() < self._augmentation.hesitation_chance and not self._limits.keeps_speed:
                 timeline.wait(self._rng.uniform(0.05, 0.15 + 0.05 * self._duration_s))
         timeline.spans.append(Span(self._label, began_s, timeline.duration_s))
 
     def return_and_repeat(self, *, ends_at_start: bool) -> None:
         """Go back to the start, and perhaps perform and go back again."""
         most_repeats = 3 if self.is_quick else 1
-        repeats = int(self._rng.integers(most_repeats + 1))
+        repeats = 0 if self._limits.wait_s else int(self._rng.integers(most_repeats + 1))
         self._return(ends_at_start=ends_at_start)
         for _ in range(repeats):
             self.perform()
@@ -245,7 +256,7 @@ def _drop(rng: Generator, timeline: Timeline, span: Span, take_s: float) -> floa
 
 def run_timeline(rng: Generator, span: Span, timing: Timing, augmentation: Augmentation, *, first: bool) -> Timeline:
     """Return one of two gestures in a run, with hardly a pause between them."""
-    performer = _Performer(rng, span, timing, augmentation)
+    performer = _Performer(rng, span, timing, augmentation, NO_LIMITS)
     if first:
         performer.lead_in()
     else:
@@ -277,7 +288,10 @@ def excerpt_timeline(rng: Generator, take: Take, around: Span | None, timing: Ti
     start_s = max(start_s, take.start_s)
     end_s = min(end_s, take.start_s + take.duration_s)
 
-    timeline = _unevenly_played(rng, start_s, end_s + _OVERRUN_S)
+    keeps_speed = any(take.limits_of(span.label).keeps_speed for span in gestures)
+    timeline = _unevenly_played(
+        rng, start_s, end_s + _OVERRUN_S, 0 if keeps_speed else rng.uniform(*_EXCERPT_LOG_SPEED)
+    )
     for span in gestures:
         ends_s = np.interp([span.start_s, span.end_s], timeline.source_s, timeline.times_s)
         timeline.spans.append(replace(span, start_s=float(ends_s[0]), end_s=float(ends_s[1])))
@@ -296,10 +310,10 @@ def _excerpt_bounds(rng: Generator, take: Take, around: Span | None, timing: Tim
     return start_s, start_s + length_s
 
 
-def _unevenly_played(rng: Generator, start_s: float, end_s: float) -> Timeline:
-    """Play a stretch of a take at a random speed that varies about once a second."""
+def _unevenly_played(rng: Generator, start_s: float, end_s: float, log_speed: float) -> Timeline:
+    """Play a stretch of a take at a speed that varies about once a second."""
     timeline = Timeline([start_s])
-    speed = np.exp(rng.uniform(*_EXCERPT_LOG_SPEED))
+    speed = np.exp(log_speed)
     knots_s = np.linspace(start_s, end_s, 2 + int(end_s - start_s))
     for from_s, until_s in itertools.pairwise(knots_s):
         pace = np.exp(rng.uniform(*_EXCERPT_LOG_PACE))

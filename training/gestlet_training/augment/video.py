@@ -1,6 +1,7 @@
 """Films a take again: with another camera, from another place, under other light."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.random import Generator
 from gestlet.arrays import Array
 from gestlet.clips import Clip
 from gestlet.clock import Timing
+from gestlet.data.spans import NONE
 from gestlet.inputs import VideoInput
 from gestlet.resize import fitted
 from gestlet.sources.flow import STILL, levels_per_pixel, with_flow
@@ -28,6 +30,7 @@ from gestlet_training.rendering.streams import any_picture, filmed_ticks, padded
 # Wider ranges suit more camera positions, but push more of a gesture out of the picture.
 _LOG_ZOOM = (-0.3, 0.2)
 _MAX_SHIFT = 0.1  # as a share of the picture
+_PLACE_KEEPING = 0.35  # the share of those two that is left where gestures differ by place or size
 _ROLL_SPREAD_DEGREES = 6  # small, since directions tell gestures apart
 _LOG_STRETCH_SPREAD = 0.07
 _FIT_POWER = 0.8  # 1 would fit the whole take into another aspect ratio; less crops it a little
@@ -39,10 +42,7 @@ _CHANGED_PIXEL = 20  # grey levels; a lower value takes noise for movement, and 
 
 
 class VideoViews:
-    """One warp and one tone curve serve all frames of a stream.
-
-    Nothing is mirrored: `left` would become `right`.
-    """
+    """One warp and one tone curve serve all frames of a stream."""
 
     background_s = 3.0
 
@@ -50,7 +50,11 @@ class VideoViews:
         self._takes = takes
         self._spec = spec
         self._timing = timing
+        self._keeps_place = takes[0].limits_of(NONE).keeps_place
+        if self._keeps_place:
+            augmentation = replace(augmentation, other_aspect_chance=0, distant_chance=0)
         self._augmentation = augmentation
+        self.mirror_chance = augmentation.video_mirror_chance
         self.background_chance = augmentation.video_background_chance
 
     def background(self, rng: Generator, times_s: Array) -> Stream:
@@ -72,7 +76,7 @@ class VideoViews:
         clip = self._unpadded(take.open(), take.picture)
         keeps_aspect = rng.random() < 1 - self._augmentation.other_aspect_chance
         size = take.picture if keeps_aspect else self._any_picture(rng)
-        warp = _random_warp(rng, take.picture, size)
+        warp = _random_warp(rng, take.picture, size, _PLACE_KEEPING if self._keeps_place else 1)
         # Seeded before any draw that depends on the stream's length, so that a pair shares its room and light.
         room_rng, exposure_rng = rng.spawn(2)
         shifts = self._camera_shifts(rng, times_s)
@@ -97,6 +101,9 @@ class VideoViews:
         cached = self._unpadded(take.open_flow(), take.picture).data[indices]
         flow = _warped(list(cached), warp, shifts, size)
         return np.concatenate([ticks, self._adjusted_flow(flow, warp, shifts, clip.times_s[indices])], 3)
+
+    def mirrored(self, ticks: Array) -> Array:
+        return ticks[:, :, ::-1]
 
     def difference(self, take: Take, times_s: Array) -> Array:
         """Return the share of the pixels at each time that differ from those at the first."""
@@ -164,15 +171,18 @@ class VideoViews:
         return levels.clip(0, 255).astype(np.uint8)
 
 
-def _random_warp(rng: Generator, source: tuple[int, int], target: tuple[int, int]) -> Array:
-    """Return an affine matrix [2, 3] between pictures of two sizes, each (width, height)."""
+def _random_warp(rng: Generator, source: tuple[int, int], target: tuple[int, int], freedom: float) -> Array:
+    """Return an affine matrix [2, 3] between pictures of two sizes, each (width, height).
+
+    `freedom` is the share of the usual zoom and shift that it may have.
+    """
     width, height = source
     fit = min(target[0] / width, target[1] / height)
-    zoom = np.exp(rng.uniform(*_LOG_ZOOM)) * fit**_FIT_POWER
+    zoom = np.exp(freedom * rng.uniform(*_LOG_ZOOM)) * fit**_FIT_POWER
     roll = rng.normal(0, _ROLL_SPREAD_DEGREES)
     warp = cv2.getRotationMatrix2D((width / 2, height / 2), roll, zoom)
     warp[0] *= np.exp(rng.normal(0, _LOG_STRETCH_SPREAD))
-    new_centre = np.array(target) * (0.5 + rng.uniform(-_MAX_SHIFT, _MAX_SHIFT, 2))
+    new_centre = np.array(target) * (0.5 + freedom * rng.uniform(-_MAX_SHIFT, _MAX_SHIFT, 2))
     warp[:, 2] += new_centre - warp @ [width / 2, height / 2, 1]
     return np.asarray(warp)
 

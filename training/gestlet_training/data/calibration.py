@@ -1,5 +1,6 @@
-"""Picks what export calibrates and verifies on."""
+"""Picks the samples that a checkpoint holds."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,8 +12,9 @@ from gestlet.data.spans import NONE
 from gestlet.manifest import Description
 from gestlet_training.augment.sampler import Sampler
 from gestlet_training.augment.windows import WindowSampler
+from gestlet_training.checkpoint import VERIFIED_CLIPS
 from gestlet_training.data.splits import Split
-from gestlet_training.data.takes import Take, excerpt
+from gestlet_training.data.takes import Take, examples_by_label, excerpt
 from gestlet_training.models.table import MODELS
 
 # More of any of these would make export's measurements steadier, but export slower and the
@@ -21,9 +23,9 @@ _CALIBRATION_WINDOWS = 16
 _CALIBRATION_STEPS = 250
 _LONG_STREAM_TICKS = 1000
 _COSTLY_STREAM_STEPS = 32  # in place of those ticks, for a model whose steps are not cheap
-_MAX_CLIPS = 40
+_CLIPS_PER_CLASS = 12
+_MAX_CLIP_BYTES = 150e6
 
-_MIN_CLIPS = 4  # fewer unseen clips would show less than clips that were trained on
 _MAX_NONE_CLIP_S = 20  # a `none` clip may be of any length
 _CLIP_MARGIN_S = 0.3  # of rest around a gesture, as a user's clip would have
 _MIN_GESTURES = 3  # in the long stream, so that export has events to compare
@@ -68,22 +70,24 @@ def _tick_count(streams: Sequence[Array]) -> int:
     return sum(len(ticks) for ticks in streams)
 
 
-def verification_clips(split: Split, rng: Generator) -> tuple[list[tuple[str, Clip]], bool]:
-    """Labelled clips, and whether the model has seen none of them. A small data set cannot spare any."""
-    unseen = _labelled_clips(split.reserved, rng)
-    if len(unseen) >= _MIN_CLIPS:
-        return unseen, True
-    return _labelled_clips(split.held_out or split.fitted, rng), False
+def checkpoint_clips(split: Split, rng: Generator) -> list[tuple[str, Clip]]:
+    """Labelled clips, with any reserved ones first. Export verifies on the first, and `--start-from` keeps all.
 
-
-def _labelled_clips(takes: Sequence[Take], rng: Generator) -> list[tuple[str, Clip]]:
-    examples = [(take, span) for take in takes for span in take.spans]
+    The classes take turns, so that none is left out where the clips must be cut short.
+    """
+    reserved = [(take, span) for take in split.reserved for span in take.spans][:VERIFIED_CLIPS]
+    shuffled = [
+        [found[index] for index in rng.permutation(len(found))]
+        for found in examples_by_label(split.fitted, with_none=True).values()
+    ]
+    each = max(_CLIPS_PER_CLASS, math.ceil(VERIFIED_CLIPS / len(shuffled)))
+    in_turns = [found[turn] for turn in range(each) for found in shuffled if turn < len(found)]
     clips = []
-    for index in rng.permutation(len(examples))[:_MAX_CLIPS]:
-        take, span = examples[index]
-        end_s = span.end_s
-        if span.label == NONE:
-            end_s = min(end_s, span.start_s + _MAX_NONE_CLIP_S)
-        clip = excerpt(take.open(), span.start_s - _CLIP_MARGIN_S, end_s + _CLIP_MARGIN_S)
-        clips.append((span.label, clip))
+    size = 0
+    for take, span in reserved + in_turns:
+        end_s = min(span.end_s, span.start_s + _MAX_NONE_CLIP_S) if span.label == NONE else span.end_s
+        clips.append((span.label, excerpt(take.open(), span.start_s - _CLIP_MARGIN_S, end_s + _CLIP_MARGIN_S)))
+        size += clips[-1][1].data.nbytes
+        if size > _MAX_CLIP_BYTES and len(clips) >= VERIFIED_CLIPS:
+            break
     return clips

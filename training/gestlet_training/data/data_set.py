@@ -29,8 +29,11 @@ class DataSet:
     takes: list[Take]
 
 
-def load_data_set(items: Sequence[Item], settings: Settings, progress: Progress) -> DataSet:
-    choice = choose_input(items, settings, progress)
+def load_data_set(
+    items: Sequence[Item], settings: Settings, progress: Progress, wanted: Input | None = None
+) -> DataSet:
+    """`wanted` is as for `choose_input`."""
+    choice = choose_input(items, settings, progress, wanted)
     takes = read_takes(items, choice.spec, choice.tracker_models, progress, "Reading clips")
     usable = _usable(takes, choice.spec, progress)
     lost = sorted(_labels(takes) - _labels(usable))
@@ -41,7 +44,7 @@ def load_data_set(items: Sequence[Item], settings: Settings, progress: Progress)
 
 def with_cached_flow(takes: Sequence[Take], interval_s: float, progress: Progress) -> list[Take]:
     return [
-        replace(take, open_flow=cached_flow(take.open(), take.digest, interval_s))
+        take if take.is_kept else replace(take, open_flow=cached_flow(take.open(), take.digest, interval_s))
         for take in progress.track(takes, "Optical flow", len(takes))
     ]
 

@@ -22,7 +22,7 @@ _LOOKS = 4  # frames of each hold, since a still hand drifts
 
 
 def with_hand_outlines(takes: Sequence[Take], progress: Progress) -> list[Take]:
-    wanted = [take for take in takes if take.picture and take.label and take.spans[0].held]
+    wanted = [take for take in takes if take.picture and take.label and take.spans[0].held and not take.is_kept]
     if not wanted:
         return list(takes)
     tracker = load_tracker(Tracking(body=False, hands=2), {})

@@ -38,7 +38,7 @@ def with_soft_labels(
     reader = CachingReader(teacher.description.input, teacher.pipeline.tracker, tracker_models)
     labelled = []
     for take in progress.track(takes, "Asking the teacher", len(takes)):
-        if take.label != NONE:
+        if take.label != NONE and not take.is_kept:
             take = replace(take, soft_labels=_soft_labels(teacher, reader, take, labels))
         labelled.append(take)
     return labelled

@@ -2,21 +2,35 @@
 
 from dataclasses import dataclass
 
+from gestlet.data.items import Item
 from gestlet_training.data.takes import Take
+
+
+@dataclass(frozen=True, slots=True)
+class Fold:
+    """What one trial is not trained on, and is then tested on."""
+
+    takes: list[Take]
+    items: list[Item]
+    """Their files. Where inputs are compared, these include the files in which a tracker found nobody."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Split:
     fitted: list[Take]
-    """Trained on from the start."""
-    held_out: list[Take]
-    """Left out of the first part of training, to choose the thresholds and estimate the accuracy."""
+    """What the model that ships is trained on."""
     reserved: list[Take]
-    """Those of `held_out` that stay out for good, so that export has unseen clips to verify on."""
+    """The few others of a large data set, so that export has unseen clips to verify on."""
+    folds: list[Fold]
+    by_people: bool
+    """Whether each fold holds whole people or scenes."""
     how: str
     """What was held out, in words."""
 
     @property
-    def finally_fitted(self) -> list[Take]:
-        """Trained on in the last part of training."""
-        return self.fitted + [take for take in self.held_out if take not in self.reserved]
+    def held_out(self) -> list[Take]:
+        return [take for fold in self.folds for take in fold.takes]
+
+    def without(self, fold: Fold) -> list[Take]:
+        left_out = set(fold.takes)
+        return [take for take in self.fitted if take not in left_out]

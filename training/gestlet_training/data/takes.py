@@ -1,7 +1,8 @@
 """A take is one of the user's clips or recordings, read and ready to train on."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from gestlet.arrays import Array
 from gestlet.clips import Clip
 from gestlet.data.items import Item
 from gestlet.data.spans import NONE, Span
+from gestlet_training.augment.limits import NO_LIMITS, Limits
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -29,6 +31,10 @@ class Take:
     """In a video of a held pose, the corners [K, 2] around each hand, in pixels of the picture."""
     other_shapes: tuple[str, ...] = ()
     """The shapes that can be rendered and are known to be like no gesture of the whole data set."""
+    limits: Mapping[str, Limits] = field(default_factory=dict)
+    """Of every class of the data set."""
+    is_kept: bool = False
+    """Whether it comes from the model that training starts from, and has no file."""
     open_flow: Callable[[], Clip] | None = None
     soft_labels: Mapping[str, Array] | None = None
     """A teacher's probabilities for the gestures of each label."""
@@ -38,10 +44,22 @@ class Take:
         """None for a recording."""
         return self.item.label
 
+    def limits_of(self, label: str) -> Limits:
+        return self.limits.get(label, NO_LIMITS)
+
 
 def gestures_in(takes: Iterable[Take]) -> list[tuple[Take, Span]]:
     """Every span but those of `none`, with its take."""
     return [(take, span) for take in takes for span in take.spans if span.label != NONE]
+
+
+def examples_by_label(takes: Iterable[Take], *, with_none: bool = False) -> dict[str, list[tuple[Take, Span]]]:
+    examples = defaultdict(list)
+    for take in takes:
+        for span in take.spans:
+            if with_none or span.label != NONE:
+                examples[span.label].append((take, span))
+    return dict(sorted(examples.items()))
 
 
 def excerpt(clip: Clip, start_s: float, end_s: float) -> Clip:

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset
 
-from gestlet.manifest import Description
 from gestlet_training.augment.sampler import Sampler
 from gestlet_training.augment.windows import WindowSampler
 from gestlet_training.data.takes import Take
@@ -17,9 +16,6 @@ from gestlet_training.fit.targets import Batch, Stream, collate
 from gestlet_training.plan.record import Plan
 from gestlet_training.settings import Settings
 
-# After this share of training, the held-out takes join the fit. If they joined later, the estimate
-# would be nearer to the final model, but that model would learn less from them.
-_HELD_OUT_UNTIL = 0.6
 _MAX_WORKERS = 8  # each keeps two batches in memory
 
 
@@ -47,19 +43,16 @@ class Batches(Dataset[Drawn]):
     those of one process that makes two passes.
     """
 
-    def __init__(self, plan: Plan, description: Description, settings: Settings) -> None:
-        self.first_sampler = _sampler(plan.split.fitted, plan, description, settings)
-        self._final_sampler = _sampler(plan.split.finally_fitted, plan, description, settings)
-        self.held_out_join_at = max(int(plan.schedule.updates * _HELD_OUT_UNTIL), 1)
+    def __init__(self, takes: Sequence[Take], plan: Plan, settings: Settings, run_number: int) -> None:
+        self.sampler = _sampler(takes, plan, settings)
         self._labels = plan.labels
-        self._seed = settings.seed
+        self._seed = (settings.seed, run_number)
 
     def __getitem__(self, index: Pass) -> Drawn:
-        rng = np.random.default_rng([self._seed, index.update, index.number])
-        sampler = self.first_sampler if index.update < self.held_out_join_at else self._final_sampler
+        rng = np.random.default_rng([*self._seed, index.update, index.number])
         streams = []
         for _ in range(index.pairs):
-            streams += sampler.draw_pair(rng)
+            streams += self.sampler.draw_pair(rng)
         return Drawn(streams, torch_seed=int(rng.integers(2**62)))
 
     def load(self, passes: Sequence[Pass], workers: int) -> Iterator[tuple[Batch, int]]:
@@ -74,7 +67,7 @@ class Batches(Dataset[Drawn]):
         )
         for drawn in loader:
             # Not in the workers, whose tensors need shared memory, of which containers have little.
-            yield collate(drawn.streams, self._labels, self.first_sampler.steps), drawn.torch_seed
+            yield collate(drawn.streams, self._labels, self.sampler.steps), drawn.torch_seed
 
 
 def worker_count(device: torch.device) -> int:
@@ -85,7 +78,8 @@ def worker_count(device: torch.device) -> int:
     return min(len(os.sched_getaffinity(0)), _MAX_WORKERS)
 
 
-def _sampler(takes: Sequence[Take], plan: Plan, description: Description, settings: Settings) -> Sampler:
+def _sampler(takes: Sequence[Take], plan: Plan, settings: Settings) -> Sampler:
+    description = plan.description
     blueprint = plan.blueprint
     if description.reads_windows:
         return WindowSampler(takes, description, blueprint.design.frames, blueprint.stride, settings.augmentation)

@@ -1,71 +1,52 @@
 """Gives a network its first weights, and decides which of them learn."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import cast
 
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from gestlet.data.spans import NONE
 from gestlet.errors import InputError
 from gestlet_training.augment.sampler import Sampler
-from gestlet_training.checkpoint import Checkpoint
+from gestlet_training.earlier import Earlier
 from gestlet_training.kinds import kind_of
 from gestlet_training.models.default.hand_shape import HAND_WEIGHTS, HandShape
 from gestlet_training.models.default.hyperframe_sequence import PRETRAINED, Trunk
-from gestlet_training.models.default.pose_features import PoseMotion
+from gestlet_training.models.default.pose_weights import pretrained_pose_weights
 from gestlet_training.models.network import Network
 from gestlet_training.models.table import MODELS
 from gestlet_training.plan.record import Plan
-from gestlet_training.settings import InputName, Settings
+from gestlet_training.rendering.paths import SHAPES
+from gestlet_training.settings import Settings
+
+Mixes = Mapping[str, Mapping[str, float]]
+"""For some of the new labels, the share that each old label has in it."""
 
 _CLASSIFIER = "readout."  # how the names of its weights begin
+_ADDED_PARTS = ("embed.place.", "embed.hand_shape.", "encoder.hand_shape.")  # that earlier weights may lack
 
 
-def inherit(settings: Settings) -> tuple[Settings, Checkpoint | None]:
-    """Where training starts from a checkpoint, take its model, design and input into the settings."""
-    if not isinstance(settings.start_from, Path):
-        return settings, None
-    earlier = Checkpoint.load(settings.start_from)
-    model = earlier.description.model
-    if settings.model not in (None, model):
-        raise InputError(f"{settings.start_from} holds {model}, not {settings.model}. Leave out --model.")
-
-    design = {}
-    for name in MODELS[model].choices:
-        value = getattr(earlier.design, name)
-        if value != getattr(MODELS[model].defaults, name):
-            design[name] = value
-    design.update(settings.design)
-    settings = replace(settings, model=model, design=design)
-
-    tracking = earlier.description.input.tracking
-    if tracking and not settings.input:
-        settings = replace(settings, input=cast(InputName, tracking.name))
-    return settings, earlier
-
-
-def initial_network(plan: Plan, settings: Settings, earlier: Checkpoint | None, sampler: Sampler) -> Network:
-    """A network in training mode. `sampler` draws from the takes that are not held out."""
+def initial_network(plan: Plan, settings: Settings, sampler: Sampler) -> Network:
+    """A network in training mode. It starts from `plan.earlier` if the settings name that."""
     blueprint = plan.blueprint
     origin = settings.origin_for(plan.model)
     torch.manual_seed(settings.seed)
     network = MODELS[plan.model].build(replace(blueprint, imagenet=origin == "imagenet")).train()
-    if earlier:
-        if earlier.description.input != blueprint.spec:
-            raise _mismatch(origin)
-        _load_features(network, earlier.network.state_dict(), origin)
+    kind_of(blueprint.spec).measure(network, blueprint.design, plan.split.fitted, sampler)
+    if plan.earlier and origin == settings.start_from and origin not in ("imagenet", "scratch"):
+        _load_earlier(network, plan.earlier, plan)
     elif origin == "rendered":
-        # The shipped weights hold only a part of the network. The rest stays random.
-        _load_features(network, network.state_dict() | load_file(PRETRAINED), origin)
-    else:
-        kind_of(blueprint.spec).measure(network, blueprint.design, plan.split.fitted, sampler)
+        weights = load_file(PRETRAINED)
+        if not _load_features(network, weights):
+            raise InputError("The shipped weights need remembers=true. Leave that out, or add --start-from imagenet.")
+        _load_classifier(network, weights, (NONE, *SHAPES), plan.labels, plan.known_shapes)
+    elif origin == "generated":
+        network.load_state_dict(pretrained_pose_weights(blueprint.keypoints), strict=False)
 
     for module in network.modules():
-        if isinstance(module, PoseMotion) and plan.favours_path:
-            module.favour_path()
-        if isinstance(module, Trunk) and origin == "rendered":
+        if isinstance(module, Trunk) and origin in ("rendered", "starter"):
             module.freeze_early_layers()
         if isinstance(module, HandShape):
             module.load_state_dict(load_file(HAND_WEIGHTS))
@@ -77,25 +58,45 @@ def initial_network(plan: Plan, settings: Settings, earlier: Checkpoint | None, 
     return network
 
 
-def _load_features(network: Network, weights: dict[str, Tensor], origin: str | Path) -> None:
-    """Load all but the classifier, which is for other gestures."""
+def _load_earlier(network: Network, earlier: Earlier, plan: Plan) -> None:
+    if not _load_features(network, earlier.weights):
+        raise earlier.mismatch()
+    known = earlier.description
+    same = {label: {label: 1.0} for label in known.gestures if label in plan.labels}
+    _load_classifier(network, earlier.weights, known.labels, plan.labels, same)
+
+
+def _load_features(network: Network, weights: Mapping[str, Tensor]) -> bool:
+    """Load all but the classifier. Return False, with nothing loaded, if the weights do not fit."""
     fresh = network.state_dict()
+    added = {name: value for name, value in fresh.items() if name.startswith(_ADDED_PARTS)}
     classifier = {name: value for name, value in fresh.items() if name.startswith(_CLASSIFIER)}
-    weights = weights | classifier
-    if _shapes(weights) != _shapes(fresh):
-        raise _mismatch(origin)
-    network.load_state_dict(weights)
+    merged = added | dict(weights) | classifier
+    if _shapes(merged) != _shapes(fresh):
+        return False
+    network.load_state_dict(merged)
+    return True
 
 
-def _shapes(weights: dict[str, Tensor]) -> dict[str, torch.Size]:
+def _shapes(weights: Mapping[str, Tensor]) -> dict[str, torch.Size]:
     return {name: weight.shape for name, weight in weights.items()}
 
 
-def _mismatch(origin: str | Path) -> InputError:
-    return InputError(
-        f"{origin} was trained on another input or with another design. "
-        "Leave out the settings that differ, or leave out --start-from."
-    )
+@torch.no_grad()
+def _load_classifier(
+    network: Network, weights: Mapping[str, Tensor], old: tuple[str, ...], new: tuple[str, ...], mixes: Mixes
+) -> None:
+    """Start the outputs of the labels in `mixes`, and with them those of `none` and the timing, from the old ones."""
+    if not mixes:
+        return
+    for name in ("readout.linear.weight", "readout.linear.bias"):
+        rows, old_rows = network.get_parameter(name), weights[name].float()
+        rows[-2:] = old_rows[-2:]
+        for label, mix in {NONE: {NONE: 1.0}, **mixes}.items():
+            shares = torch.tensor([mix.get(old_label, 0.0) for old_label in old]).square()  # the likeliest count most
+            for half in (0, 1):  # the rows that fire, and those that classify
+                old_half = old_rows[half * len(old) : (half + 1) * len(old)]
+                rows[half * len(new) + new.index(label)] = shares @ old_half / shares.sum()
 
 
 def _freeze_features(network: Network) -> None:

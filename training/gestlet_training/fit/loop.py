@@ -1,7 +1,6 @@
 """The training loop, for every model, on any device and any number of processes."""
 
 import contextlib
-import copy
 import itertools
 import math
 from collections.abc import Iterable
@@ -29,10 +28,12 @@ _NOTABLE_GB = 1  # an update that needs less memory is not worth a line
 
 
 @dataclass(frozen=True, slots=True)
-class Fitted:
-    network: Network
-    snapshot: Network
-    """As it was before the held-out takes joined the fit, so that they can judge it."""
+class Run:
+    """One of a training's fits."""
+
+    number: int
+    title: str
+    updates: int
 
 
 def accelerator_for(settings: Settings) -> Accelerator:
@@ -47,12 +48,13 @@ def fit(
     network: Network,
     plan: Plan,
     batches: Batches,
+    run: Run,
     settings: Settings,
     *,
     accelerator: Accelerator,
     resume_file: ResumeFile,
     progress: Progress,
-) -> Fitted:
+) -> Network:
     """Train `network`, and return the running average of its weights."""
     schedule = plan.schedule
     objective = Objective(network.to(accelerator.device), plan, mixed_precision=settings.mixed_precision)
@@ -60,30 +62,24 @@ def fit(
     passes = settings.accumulation or _passes_that_fit(objective, batches, pairs, accelerator, progress)
     passes = min(passes, pairs)
 
-    optimiser = Optimiser(network, steps=schedule.updates, rate=schedule.rate, decay=schedule.decay)
-    average = cast(Network, optimiser.average)
-    snapshot = copy.deepcopy(average)
+    optimiser = Optimiser(network, steps=run.updates, rate=schedule.rate, decay=schedule.decay)
     saved = resume_file.load(accelerator)
     if saved:
         optimiser.load_state_dict(saved)
-        snapshot.load_state_dict(saved["snapshot"])
-        progress.note(f"Resuming an interrupted training at update {optimiser.done} of {schedule.updates}.")
+        progress.note(f"Resuming an interrupted training at update {optimiser.done} of {run.updates}.")
 
     # It is on its device already, and placing it again would copy the weights on a CPU.
     shared = accelerator.prepare_model(objective, device_placement=False)
-    updates = range(optimiser.done, schedule.updates)
+    updates = range(optimiser.done, run.updates)
     own_passes = _own_passes(updates, passes, pairs, accelerator.process_index)
     loaded = batches.load(own_passes, worker_count(accelerator.device))
-    for update in progress.track(updates, "Training", len(updates)):
-        if update == batches.held_out_join_at:
-            snapshot.load_state_dict(average.state_dict())
+    for update in progress.track(updates, run.title, len(updates)):
         _accumulate_gradients(shared, itertools.islice(loaded, passes), passes, accelerator)
         if not optimiser.step():
             raise InputError(f"Training diverged at update {update}. Lower the setting rate from {schedule.rate}.")
         if accelerator.is_main_process and (resume_file.is_due or update == updates[-1]):
-            resume_file.save(optimiser.state_dict() | {"snapshot": snapshot.state_dict()})
-    accelerator.end_training()
-    return Fitted(average.cpu(), snapshot)
+            resume_file.save(optimiser.state_dict())
+    return cast(Network, optimiser.average).cpu()
 
 
 def _own_passes(updates: range, passes: int, pairs: int, process_index: int) -> list[Pass]:

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import io
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -14,9 +15,8 @@ from gestlet.data.cache import cache_folder
 from gestlet.outputs.atomic import staged
 from gestlet.version import __version__
 from gestlet_training.data.cache_limit import mark_used
-from gestlet_training.data.data_set import DataSet
+from gestlet_training.data.takes import Take
 from gestlet_training.models.network import Network
-from gestlet_training.settings import Settings
 
 _SAVE_EVERY_S = 10  # about the most work that an interruption loses
 _SLOW_SAVE_S = 1 / 3  # where a save takes longer, saves are spaced out in proportion
@@ -25,9 +25,10 @@ _SLOW_SAVE_S = 1 / 3  # where a save takes longer, saves are spaced out in propo
 class ResumeFile:
     """Named by all that decides the result, so that no other training ever picks it up."""
 
-    def __init__(self, data: DataSet, settings: Settings, initial_network: Network) -> None:
-        takes = [(take.digest, take.item.group, take.spans, take.soft_labels) for take in data.takes]
-        key = hashlib.sha256(repr((__version__, settings, data.spec, takes)).encode())
+    def __init__(self, takes: Sequence[Take], settings: object, initial_network: Network) -> None:
+        """`settings` is whatever else decides it, and counts by its `repr`."""
+        data = [(take.digest, take.item.group, take.spans, take.soft_labels) for take in takes]
+        key = hashlib.sha256(repr((__version__, settings, data)).encode())
         for weight in initial_network.parameters():
             key.update(weight.detach().to(torch.float16).numpy().tobytes())
         self._path = cache_folder("training") / f"{key.hexdigest()[:32]}.pt"

@@ -10,6 +10,7 @@ from gestlet_training.augment.keypoints import radius, sample_poses
 from gestlet_training.augment.sampler import Sampler
 from gestlet_training.data.takes import Take
 from gestlet_training.models.default.normaliser import Normaliser, OwnAxes
+from gestlet_training.models.default.pose_features import Place
 from gestlet_training.models.network import Network
 from gestlet_training.models.reference.planes import Planes
 
@@ -26,6 +27,8 @@ def measure_poses(network: Network, takes: Sequence[Take]) -> None:
     for module in network.modules():
         if isinstance(module, OwnAxes):
             module.measure(normaliser(joints)[0])
+        if isinstance(module, Place):
+            module.measure(joints[joints[..., -1] > 0][:, :-1])
 
 
 def measure_pictures(network: Network, sampler: Sampler) -> None:

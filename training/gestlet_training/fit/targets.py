@@ -156,7 +156,8 @@ def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> _Targets:
         fire[begun] = 0
         optional[begun] = False
         clip[since_start_s > -_LEAD_S] = _NO_CLIP
-        clip[(since_start_s >= 0) & (since_end_s < (0 if span.held else CLIP_TAIL_S))] = label
+        since_moved_s = now_s - span.moves_until_s
+        clip[(since_start_s >= 0) & (since_moved_s < (0 if span.held else CLIP_TAIL_S))] = label
         if span.label == NONE:
             continue
 
@@ -165,7 +166,7 @@ def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> _Targets:
             if stream.ticks.dtype != np.uint8:  # the trigger bridges a lost hand, and must learn of it at once
                 may_fire &= step_times(stream.ticks[..., -1].max(1) > 0, timing)
             must_fire = (since_start_s >= _HOLD_SETTLES_S) & (since_end_s <= 0)
-            since_end_s = np.zeros_like(since_end_s)
+            since_moved_s = np.zeros_like(since_end_s)
         else:
             share_done = since_start_s / max(span.duration_s, 1e-3)
             linger_s = _linger_s(span, timing)
@@ -175,7 +176,7 @@ def _targets(stream: Stream, labels: Sequence[str], timing: Timing) -> _Targets:
         may_fire &= fire == 0
         fire[may_fire] = label
         optional[may_fire] = ~must_fire[may_fire]
-        ago[may_fire] = np.column_stack([since_start_s, since_end_s])[may_fire] / timing.step_s
+        ago[may_fire] = np.column_stack([since_start_s, since_moved_s])[may_fire] / timing.step_s
     undone = np.zeros(len(now_s), np.int64)
     for span in stream.later_returns:
         ending = (now_s > span.start_s + _MAY_FIRE_FROM * span.duration_s) & (

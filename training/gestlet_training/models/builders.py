@@ -20,6 +20,7 @@ def build_hyperframe_sequence(blueprint: Blueprint) -> Network:
         imagenet=blueprint.imagenet,
         shapes=bool(blueprint.design.shapes),
         remembers=blueprint.design.remembers,
+        places=bool(blueprint.design.places),
     )
 
 
@@ -28,7 +29,7 @@ def build_pose_stream(blueprint: Blueprint) -> Network:
     encoder = PoseEncoder(spec.skeleton, spec.axes)
     return CausalNetwork(
         encoder,
-        PoseMotion(encoder, spec.axes, _POSE_WIDTH, blueprint.timing.step_s),
+        PoseMotion(encoder, spec.axes, _POSE_WIDTH, blueprint.timing.step_s, places=bool(blueprint.design.places)),
         code=sum(encoder.sizes),
         width=_POSE_WIDTH,
         window=blueprint.timing.window,

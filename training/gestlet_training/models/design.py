@@ -27,9 +27,11 @@ class Design:
     """Each model reads only the fields that the table of models lists as its `choices`."""
 
     shapes: bool | None = None
-    """Whether the default video model also reads hand shapes. None: if the gestures move alike."""
+    """Whether the default video model also reads hand shapes. None: if movement alone tells too little."""
     remembers: bool = True
     """Whether its encoder keeps traces of earlier steps. The shipped weights need that."""
+    places: bool | None = None
+    """Whether a default model also reads where a gesture is done. None: if some differ only by that."""
     backbone: str = MOBILENET
     """A timm model, or inception-v1."""
     size: int = 160

@@ -34,6 +34,8 @@ class Hyperparameters:
     """It is lowered to give at most this many, so that a large data set still trains in minutes."""
     rate: float = 1e-3
     decay: float = 0.05
+    trial_updates: int = 0
+    """The most that the trials on held-out people may take together. There is always one."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,15 +51,13 @@ class Model:
     fewest_frames: int = 0
     max_window: int = MAX_CAUSAL_WINDOW
     """The most steps that it can attend to."""
-    first_weights: Literal["rendered", "imagenet", "scratch"] = "imagenet"
+    first_weights: Literal["rendered", "generated", "imagenet", "scratch"] = "imagenet"
     """What training starts from by default."""
     averages_steps: bool = False
     """Whether a clip's class is the mean over its steps. Otherwise each step must give it alone."""
     has_cheap_steps: bool = False
     """Whether choosing thresholds and verifying an export can afford to play long streams."""
     can_read_flow: bool = False
-    can_favour_path: bool = False
-    """Whether it can weigh the path of the whole body above the body's posture."""
     unsupported: Mapping[str, str] = field(default_factory=dict)
     """The formats that it can never be exported to, each with the reason."""
 
@@ -103,8 +103,10 @@ MODELS = {
     "hyperframe-sequence": Model(
         builder="builders:build_hyperframe_sequence",
         reads="hyperframes",
-        hyperparameters=Hyperparameters(batch=8, epochs=50, min_updates=600, max_updates=2000, rate=4e-3),
-        choices=("shapes", "remembers"),
+        hyperparameters=Hyperparameters(
+            batch=8, epochs=50, min_updates=600, max_updates=2000, rate=4e-3, trial_updates=800
+        ),
+        choices=("shapes", "remembers", "places"),
         first_weights="rendered",
         averages_steps=True,
         has_cheap_steps=True,
@@ -178,11 +180,13 @@ MODELS = {
     "pose-stream": Model(
         builder="builders:build_pose_stream",
         reads="keypoints",
-        hyperparameters=Hyperparameters(batch=32, epochs=150, min_updates=500, rate=4e-3, decay=0.1),
-        first_weights="scratch",
+        hyperparameters=Hyperparameters(
+            batch=32, epochs=150, min_updates=500, rate=4e-3, decay=0.1, trial_updates=1200
+        ),
+        choices=("places",),
+        first_weights="generated",
         averages_steps=True,
         has_cheap_steps=True,
-        can_favour_path=True,
     ),
     "pose-base": Model(
         builder="builders:build_pose_base",

@@ -9,6 +9,8 @@ from gestlet_training.plan.record import Decision, Plan
 from gestlet_training.plan.timing import timing_note
 from gestlet_training.settings import Settings
 
+_MOST_PAIRS = 3
+
 
 def describe(plan: Plan, settings: Settings) -> tuple[Decision, ...]:
     """One decision for each topic that applies to this plan."""
@@ -22,7 +24,8 @@ def describe(plan: Plan, settings: Settings) -> tuple[Decision, ...]:
 
 def _input(plan: Plan, settings: Settings) -> str:
     spec = plan.data.spec
-    sentence = f"{len(plan.data.takes)} files, {len(plan.labels) - 1} gestures. The model reads {spec.summary}"
+    files = sum(not take.is_kept for take in plan.data.takes)
+    sentence = f"{files} files, {len(plan.labels) - 1} gestures. The model reads {spec.summary}"
     if spec.tracking:
         return f"{sentence}, tracked in the video."
     return f"{sentence}."
@@ -32,9 +35,11 @@ def _hands(plan: Plan, settings: Settings) -> str | None:
     tracking = plan.data.spec.tracking
     if not tracking or tracking.body:
         return None
+    if plan.earlier:
+        return f"The tracker follows {'both hands' if tracking.hands == 2 else 'one hand'}, as for {plan.earlier.name}."
     if tracking.hands == 2:
         return "A gesture shows two hands, so the tracker follows both."
-    return "No sampled gesture shows two hands, so the tracker follows one, which is cheaper."
+    return "No gesture shows two hands, so the tracker follows one, which is cheaper."
 
 
 def _holds(plan: Plan, settings: Settings) -> str:
@@ -73,30 +78,55 @@ def _hand_shape(plan: Plan, settings: Settings) -> str | None:
             return "As set, the model also reads the shape of the hand."
         if plan.held_poses:
             return "There are held poses, so the model also reads the shape of the hand."
-        return "The gestures move alike, so the model also reads the shape of the hand."
+        return "Movement alone confuses the gestures, so the model also reads the shape of the hand."
     if was_set:
         return "As set, the model does not read the shape of the hand."
-    return "Movement seems to tell the gestures apart. To read the hand's shape too, add --set shapes=true."
+    return "The shape of the hand does not seem to be needed. To read it too, add --set shapes=true."
 
 
-def _body(plan: Plan, settings: Settings) -> str | None:
-    if not plan.favours_path:
+def _differences(plan: Plan, settings: Settings) -> str:
+    found = plan.distinctions
+    kinds = (
+        (found.by_speed, "{} is like a quicker {}", "so their speeds are kept"),
+        (found.by_going_on, "{} is like the start of {}", "so the shorter one waits a moment before it fires"),
+        (found.by_place, "{} is like {} in another place or size", "so the model reads where a gesture is done"),
+    )
+    sentences = []
+    for pairs, template, effect in kinds:
+        if pairs:
+            more = f", and {len(pairs) - _MOST_PAIRS} more such pairs" if len(pairs) > _MOST_PAIRS else ""
+            sentences.append(f"{', '.join(template.format(*pair) for pair in pairs[:_MOST_PAIRS])}{more}, {effect}.")
+    return " ".join(sentences)
+
+
+def _sides(plan: Plan, settings: Settings) -> str | None:
+    limits = plan.distinctions.limits
+    if not limits:
         return None
-    return "The whole body travels in these gestures, so its path counts for more than its posture."
+    sided = [label for label in plan.labels[1:] if not limits[label].mirrored]
+    if not sided:
+        return "Clips are mirrored too, so that either hand works."
+    if len(sided) == len(plan.labels) - 1:
+        return "The gestures seem to need their side or direction, so none is mirrored."
+    return f"These seem to need their side or direction: {', '.join(sided)}. The others work with either hand."
 
 
 def _held_out(plan: Plan, settings: Settings) -> str:
-    if not plan.split.held_out:
+    if not plan.split.folds:
         return "Too few clips to hold any out: the thresholds come from generated movement, and there is no estimate."
-    return f"The thresholds and the estimate come from {plan.split.how}."
+    sentence = f"The thresholds and the estimate come from {plan.split.how}."
+    if plan.earlier and plan.earlier_knows_held_out:
+        return f"{sentence} {plan.earlier.name} may know them, so the trials start without it."
+    return sentence
 
 
 def _training(plan: Plan, settings: Settings) -> str:
     schedule = plan.schedule
     sentence = f"{schedule.updates} updates of {schedule.batch} examples each"
+    trials = f" A trial has {schedule.trial_updates}." if plan.split.folds else ""
     if settings.epochs:
-        return f"{sentence}, for --epochs {settings.epochs}."
-    return f"{sentence}, chosen by the amount of data. --epochs changes it."
+        return f"{sentence}, for --epochs {settings.epochs}.{trials}"
+    return f"{sentence}, chosen by the amount of data. --epochs changes it.{trials}"
 
 
 _TOPICS: dict[str, Callable[[Plan, Settings], str | None]] = {
@@ -106,7 +136,8 @@ _TOPICS: dict[str, Callable[[Plan, Settings], str | None]] = {
     "Spans": _spans,
     "Timing": _timing,
     "Hand shape": _hand_shape,
-    "Body": _body,
+    "Differences": _differences,
+    "Sides": _sides,
     "Held out": _held_out,
     "Schedule": _training,
 }

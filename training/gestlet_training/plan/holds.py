@@ -3,7 +3,6 @@
 import functools
 import math
 import statistics
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -16,7 +15,7 @@ from gestlet.data.events_csv import clean_label
 from gestlet.data.spans import NONE, Span
 from gestlet.errors import InputError
 from gestlet.inputs import Input, KeypointInput
-from gestlet_training.data.takes import Take, gestures_in
+from gestlet_training.data.takes import Take, examples_by_label
 from gestlet_training.plan import stillness
 from gestlet_training.settings import Settings
 
@@ -155,9 +154,7 @@ def _guess(examples: Sequence[tuple[Take, Span]], spec: Input) -> Literal["held"
 
 def find_held_poses(takes: Sequence[Take], spec: Input, settings: Settings) -> tuple[str, ...]:
     """The settings decide first, then the column `held` of events.csv, then photos, and then the clips."""
-    by_label = defaultdict(list)
-    for take, span in gestures_in(takes):
-        by_label[span.label].append((take, span))
+    by_label = examples_by_label(takes)
     stated = _stated_in_rows(takes)
     for name in (*settings.held, *settings.moving):
         label = clean_label(name)

@@ -1,56 +1,46 @@
-"""Guesses which of the shapes that can be rendered the user's movements are like.
+"""What the pre-trained video model already makes of the user's gestures."""
 
-Training shows the others as `none`, so that a new movement is not given to the nearest gesture. It does not
-render the gestures themselves: that makes a model less accurate on real hands, and less quiet.
-"""
-
-import math
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
-import torch
-from safetensors.torch import load_file
 
-from gestlet.data.spans import Span
-from gestlet.stepper import step_inputs
-from gestlet_training.data.takes import Take, gestures_in
-from gestlet_training.models.default.hyperframe_sequence import PRETRAINED, PRETRAINED_TIMING, HyperframeSequence
-from gestlet_training.models.network import split_outputs
-from gestlet_training.rendering.paths import KINDS, SHAPES
+from gestlet.data.spans import NONE
+from gestlet_training.plan.looks.record import Looks, told_apart
+from gestlet_training.rendering.paths import KINDS
 
-_EXAMPLES = 8  # of each gesture
-_MAX_GESTURES = 60  # with more, nearly every shape is like one of them
-_STEPS = 9  # each movement is played in this many, whatever its length
 _LIKE = 0.08  # a low bar, since teaching against a gesture costs more than leaving a shape out
+_KNOWN = 0.4  # the mean chance of a gesture's best shape
+# Of `told_apart`. The hand-shape reader costs CPU, so it is added only where it has something to add.
+_MOVEMENT_SUFFICES = 0.7
+_SHAPES_HELP = 0.15
 
 
-def with_other_shapes(takes: Sequence[Take]) -> list[Take]:
-    """Set `other_shapes` on every take. They must be grey video of the default model's size."""
-    examples = defaultdict(list)
-    for take, span in gestures_in(takes):
-        if not span.held:
-            examples[span.label].append((take, span))
-    if len(examples) > _MAX_GESTURES:
-        return list(takes)
-    network = HyperframeSequence(classes=1 + len(SHAPES), window=PRETRAINED_TIMING.window).eval()
-    network.load_state_dict(load_file(PRETRAINED))
-    like: set[str] = set()
-    for found in examples.values():
-        for take, span in found[:: math.ceil(len(found) / _EXAMPLES)]:
-            like.update(name for name, chance in _chances(network, take, span).items() if chance > _LIKE)
-    other_shapes = tuple(kind[0] for kind in KINDS if like.isdisjoint(kind))
-    return [replace(take, other_shapes=other_shapes) for take in takes]
+def _gestures(looks: Looks) -> Looks:
+    return {label: found for label, found in looks.items() if label != NONE}
 
 
-@torch.no_grad()
-def _chances(network: HyperframeSequence, take: Take, span: Span) -> dict[str, float]:
-    clip = take.open()
-    hop = PRETRAINED_TIMING.hop
-    shares = np.arange(-hop, (_STEPS + 1) * hop + 1) / (_STEPS * hop)  # with a step of rest at each end
-    ticks = clip.ticks(clip.nearest(span.start_s + shares.clip(0, 1) * span.duration_s))
-    codes = network.encode(torch.from_numpy(step_inputs(ticks, PRETRAINED_TIMING).copy()))
-    _, clip_logits, _ = split_outputs(network.read(codes, [len(codes)]).outputs)
-    chances = clip_logits[1:, 1:].mean(0).softmax(0).tolist()
-    return dict(zip(SHAPES, chances, strict=True))
+def other_shapes(looks: Looks) -> tuple[str, ...]:
+    """The shapes that training can show as `none`, so that a new movement is not given to the nearest gesture."""
+    if not looks:
+        return ()
+    every = (look for found in _gestures(looks).values() for look in found)
+    like = {name for look in every for name, chance in look.chances.items() if chance > _LIKE}
+    return tuple(kind[0] for kind in KINDS if like.isdisjoint(kind))
+
+
+def known_shapes(looks: Looks) -> dict[str, Mapping[str, float]]:
+    """The gestures that are plainly a shape which the model knows, each with the mean chance of every shape."""
+    known: dict[str, Mapping[str, float]] = {}
+    for label, found in _gestures(looks).items():
+        chances = {name: float(np.mean([look.chances[name] for look in found])) for name in found[0].chances}
+        if max(chances.values(), default=0) > _KNOWN:
+            known[label] = chances
+    return known
+
+
+def needs_hand_shapes(looks: Looks) -> bool:
+    """Whether movement alone confuses new people's gestures, while the shape of the hand tells something."""
+    gestures = _gestures(looks)
+    if not gestures or told_apart(gestures, lambda look: look.form) >= _MOVEMENT_SUFFICES:
+        return False
+    return told_apart(gestures, lambda look: look.hand_shape) > _SHAPES_HELP

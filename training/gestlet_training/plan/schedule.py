@@ -9,7 +9,14 @@ from gestlet_training.models.table import Hyperparameters
 from gestlet_training.settings import Settings
 
 _FROZEN_RATE = 1e-2  # a linear classifier alone bears a higher rate than a whole network
-_MIN_UPDATES = 2  # one without the held-out takes, and one with them
+_REFINING = 0.3  # the share of the usual rate where the first weights know the gestures, and should go on knowing them
+_MIN_UPDATES = 2
+
+# A longer trial would be nearer to the model that ships, and leave time for fewer folds.
+_TRIAL_SHARE = 0.45
+_MAX_TRIALS = 3
+_LONGEST_TRIAL = 600
+_SPARED_SHARE = 0.5  # of the first trial's updates, from which the last fit goes on
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,9 +25,13 @@ class Schedule:
     batch: int
     rate: float
     decay: float
+    trial_updates: int
+    most_trials: int
+    final_updates: int
+    """In place of `updates`, after a trial."""
 
 
-def choose_schedule(usual: Hyperparameters, takes: Sequence[Take], settings: Settings) -> Schedule:
+def choose_schedule(usual: Hyperparameters, takes: Sequence[Take], settings: Settings, *, refines: bool) -> Schedule:
     examples = sum(len(take.spans) for take in takes)
     if settings.epochs:
         draws = settings.epochs * examples
@@ -30,10 +41,15 @@ def choose_schedule(usual: Hyperparameters, takes: Sequence[Take], settings: Set
         draws = max(draws, usual.min_updates * usual.batch)
         draws = min(draws, usual.max_updates * usual.batch)
     batch = settings.batch or usual.batch
-    usual_rate = _FROZEN_RATE if settings.freeze else usual.rate
+    usual_rate = _FROZEN_RATE if settings.freeze else usual.rate * (_REFINING if refines else 1)
+    updates = max(math.ceil(draws / batch), _MIN_UPDATES)
+    trial_updates = min(math.ceil(_TRIAL_SHARE * updates), _LONGEST_TRIAL)
     return Schedule(
-        updates=max(math.ceil(draws / batch), _MIN_UPDATES),
+        updates=updates,
         batch=batch,
         rate=settings.rate or usual_rate,
         decay=usual.decay,
+        trial_updates=trial_updates,
+        most_trials=min(max(usual.trial_updates // trial_updates, 1), _MAX_TRIALS),
+        final_updates=updates - int(_SPARED_SHARE * trial_updates),
     )

@@ -11,7 +11,6 @@ from gestlet_training.kinds import kind_of
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.design import MAX_WINDOW_FRAMES, Design
 from gestlet_training.models.table import MAX_CAUSAL_WINDOW, MODELS
-from gestlet_training.plan.movement import move_alike
 from gestlet_training.plan.pace import CAMERA_FPS, gesture_durations
 
 _COVERING_SHARE = 0.7  # a window that spans less of a typical gesture cannot show it
@@ -29,27 +28,29 @@ _FRAMES_TO_REACH_THE_ENDS = 8  # fewer are kept off a gesture's very ends, which
 _MAX_TICKS = 4 * MAX_WINDOW_FRAMES  # in one step, all of which the host must keep
 
 
-def choose_timing(takes: Sequence[Take], spec: Input, max_window: int = MAX_CAUSAL_WINDOW) -> Timing:
+def choose_timing(
+    takes: Sequence[Take], spec: Input, max_window: int = MAX_CAUSAL_WINDOW, earlier: Timing | None = None
+) -> Timing:
     """The timing of a model that reads a stream step by step."""
     durations = gesture_durations(takes)
-    pace = kind_of(spec).pace(spec, durations)
+    pace = earlier or kind_of(spec).pace(spec, durations)
     memory_s = _SLOWER * durations.long_s + _MARGIN_S
     window = math.ceil(memory_s / (pace.interval_s * pace.hop))
     return Timing(
         interval_s=pace.interval_s,
         frames=pace.frames,
         hop=pace.hop,
-        window=min(max(window, _MIN_WINDOW_STEPS), max_window),
+        window=min(max(window, earlier.window if earlier else _MIN_WINDOW_STEPS), max_window),
         typical_s=round(durations.typical_s, 3),
     )
 
 
-def blueprint_for(model: str, design: Design, takes: Sequence[Take], spec: Input, classes: int) -> Blueprint:
-    """Fill in all that `design` leaves to the data."""
+def blueprint_for(
+    model: str, design: Design, takes: Sequence[Take], spec: Input, classes: int, earlier: Timing | None = None
+) -> Blueprint:
+    """Fill in the times that `design` leaves to the data. A model that must go on working keeps its `earlier` pace."""
     entry = MODELS[model]
-    timing = choose_timing(takes, spec, entry.max_window)
-    if "shapes" in entry.choices and design.shapes is None:
-        design = replace(design, shapes=gesture_durations(takes).has_holds or move_alike(takes))
+    timing = choose_timing(takes, spec, entry.max_window, earlier if entry.has_cheap_steps else None)
     blueprint = Blueprint(spec=spec, timing=timing, classes=classes, design=design)
     if entry.reads == "frames":
         return _for_single_frames(blueprint, design.interval_s or entry.defaults.interval_s)

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from gestlet.arrays import Array
 from gestlet_training.rendering import hand_sprites, sprites, textures
 from gestlet_training.rendering.hand_poses import CURVED, HandPose, any_pose, open_hand, pointing
+from gestlet_training.rendering.props import DRAWN, Props
 from gestlet_training.rendering.scripts import Script
 from gestlet_training.rendering.sprites import LIMB_WIDTH_PX, SHADOW_BLUR, Sprite, paint
 from gestlet_training.rendering.stances import CROUCH_SHORTENING, HALF_LEG, TRUNK, Stance, wander
@@ -25,7 +26,6 @@ _ARM_SHAKE = 0.3  # an arm follows the camera's shake less than the room, so the
 _GESTURE_HEADS = (1.8, 3.3)
 _MIN_GESTURE_PX = 25
 _NODS = (0.05, 0.12, 0.3)  # in heads; one is drawn as the most that a head moves by itself
-_MIN_SHIRT_CONTRAST = 25  # grey levels, so that a hand shows before the chest
 _LONG_SLEEVE_CHANCE = 0.5
 _KNEES_APART_CHANCE = 0.4  # as seen from the front; from the side, both bend one way
 # Widths of limbs, in heads.
@@ -48,7 +48,9 @@ def _hand_pose(rng: Generator, script: Script) -> HandPose:
 class Hand:
     """One person's hand, following a script. Its arrays are [T], as in `Script.at`."""
 
-    def __init__(self, rng: Generator, script: Script, times_s: Array, tone: float, *, forearm: bool) -> None:
+    def __init__(
+        self, rng: Generator, script: Script, times_s: Array, tone: float, props: Props, *, forearm: bool
+    ) -> None:
         place, self.zoom, openness, self.away = script.at(times_s)
         tremor = wander(rng, times_s, period_s=1.0) * rng.uniform(0, 0.018)
         self.place = place + tremor
@@ -62,10 +64,15 @@ class Hand:
         self._openness_steps = np.round(openness * _OPENNESS_STEPS).astype(int)
         self._shutter = rng.uniform(0, 0.6)  # the share of a frame's time over which motion blurs
 
-        @functools.cache
-        def sprite(step: int) -> Sprite:
+        def drawn(step: int) -> Sprite:
             opened = pose.opened(step / _OPENNESS_STEPS)
             return hand_sprites.hand(seed, tone, opened, abs(self.to_wrist[0]), forearm=forearm)
+
+        @functools.cache
+        def sprite(step: int) -> Sprite:
+            if script.shape or script.opens:
+                return drawn(step)
+            return props.hand(seed, tone, lambda: drawn(step), forearm=forearm)
 
         self._sprite = sprite
 
@@ -89,8 +96,10 @@ class Hand:
 class Arm:
     """A hand and forearm that reach in from an edge of the picture."""
 
-    def __init__(self, rng: Generator, script: Script, times_s: Array, size: complex, tone: float) -> None:
-        self.hand = hand = Hand(rng, script, times_s, tone, forearm=True)
+    def __init__(
+        self, rng: Generator, script: Script, times_s: Array, size: complex, tone: float, props: Props = DRAWN
+    ) -> None:
+        self.hand = hand = Hand(rng, script, times_s, tone, props, forearm=True)
         short_side = min(size.real, size.imag)
         length = short_side * rng.uniform(0.2, 0.55)
         if script.shape:
@@ -131,7 +140,9 @@ def _placed_in_picture(rng: Generator, script: Script, places: Array, size: comp
     slack_x = max(0.48 * width - np.abs(path.real).max() * scale_x, 0)
     slack_y = max(0.46 * height - np.abs(path.imag).max() * scale_y, 0)
     offset_x = slack_x * rng.uniform(-0.9, 0.9)
-    offset_y = min(slack_y, 0.3 * height) * rng.uniform(-1, 0.6)  # higher up leaves room for the hand
+    # A level stroke lies higher up, which leaves room for the hand. An upright one may end with only a finger in view.
+    lowest = 1.4 if np.ptp(path.imag) > np.ptp(path.real) else 0.6
+    offset_y = min(min(slack_y, 0.3 * height) * rng.uniform(-1, lowest), slack_y)
     if script.low:
         offset_y = height * rng.uniform(0.28, 0.45)
         scale_x = min(scale_x, 0.4 * width)
@@ -154,13 +165,14 @@ class Person:
         tone: float,
         script: Script | None = None,
         chatting: Mapping[int, Script] | None = None,
+        props: Props = DRAWN,
     ) -> None:
         """`chatting` has a script for each side, whose places are in heads from the neck."""
         self._stance = stance
         self.head_px = float(stance.head_px.mean())
         self.faces_camera = bool(script or chatting)
         """Whether this may be the user, and not a passer-by."""
-        self._dress(rng, tone)
+        self._dress(rng, tone, props)
         self._nod = wander(rng, times_s, period_s=rng.uniform(0.8, 3)) * rng.uniform(0, rng.choice(_NODS))
         # Someone who gestures keeps the other arm calm, and faces the camera.
         most_fidget = 0.2 if script else 0.9
@@ -177,13 +189,13 @@ class Person:
         self._hand_length = rng.uniform(0.8, 1.35)
         self._hands: dict[int, Hand] = {}
         for side, talk in (chatting or {}).items():
-            self._hands[side] = hand = Hand(rng, talk, times_s, tone, forearm=False)
+            self._hands[side] = hand = Hand(rng, talk, times_s, tone, props, forearm=False)
             hand.tip = stance.neck + hand.place * stance.head_px
 
         self.hand: Hand | None = None
         """The one that gestures."""
         if script:
-            self.hand = self._hands[self._acting_side] = Hand(rng, script, times_s, tone, forearm=False)
+            self.hand = self._hands[self._acting_side] = Hand(rng, script, times_s, tone, props, forearm=False)
             centre = complex(self._acting_side * rng.uniform(0.6, 1.7), rng.uniform(-0.8, 0.5))
             extent = max(rng.uniform(*_GESTURE_HEADS), _MIN_GESTURE_PX / self.head_px)
             if script.low:
@@ -194,13 +206,9 @@ class Person:
             tip += (beside_the_thigh - tip) * self.hand.away
             self.hand.tip = stance.neck + tip * stance.head_px
 
-    def _dress(self, rng: Generator, tone: float) -> None:
-        shirt = textures.cloth(rng, *sprites.TORSO_SIZE)
-        while abs(shirt.mean() - tone) < _MIN_SHIRT_CONTRAST:
-            shirt = textures.cloth(rng, *sprites.TORSO_SIZE)
+    def _dress(self, rng: Generator, tone: float, props: Props) -> None:
+        shirt, self._torso, self._head = props.upper_body(rng, tone)
         rows, columns = sprites.LIMB_SIZE
-        self._torso = sprites.torso(rng, shirt)
-        self._head = sprites.head(rng, tone)
         self._leg = sprites.limb(rng, textures.cloth(rng, rows, columns))
         self._upper_arm = sprites.limb(rng, shirt[:rows, :columns])
         if rng.random() < _LONG_SLEEVE_CHANCE:

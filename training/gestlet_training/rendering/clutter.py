@@ -22,6 +22,7 @@ _LENGTH_SHARE = (0.08, 1.5)  # of the picture's short side
 _SMALL_TRAVEL_SHARE = 0.15
 _LARGE_TRAVEL = 0.45
 _ROUNDED_CHANCE = 0.7
+_COLLAR_CHANCE = 0.6  # a light spot on a dark back could pass for a hand on an arm
 _LOW_CHANCE = 0.6
 _IDLE_S = 2.5
 _IDLE_REACH = 0.12  # where a gesture is one unit wide
@@ -58,19 +59,24 @@ class Back:
     def __init__(self, rng: Generator, times_s: Array, size: complex) -> None:
         self.head_px = size.imag
         # From the neck over the shoulder and down the arm, in shares of the picture, and then out to the left.
-        shoulder = complex(rng.uniform(0.2, 0.55), rng.uniform(0, 0.6))
+        shoulder = complex(rng.uniform(0.2, 0.65), rng.uniform(0.1, 0.6))
         neck = shoulder - complex(rng.uniform(0.1, 0.3), rng.uniform(0.1, 0.3))
         crown = neck + complex(rng.uniform(-0.05, 0.1), -1)
         elbow = shoulder + complex(rng.uniform(-0.05, 0.25), 1.2)
         corners = np.array([crown, neck, shoulder - 0.04 - 0.05j, shoulder + 0.02 + 0.1j, elbow, -1 + 2j, -1 - 1j])
+        collar = neck + np.array([0, complex(-0.15, rng.uniform(-0.1, 0.05)), complex(-0.35, rng.uniform(-0.1, 0.1))])
+        points = np.r_[corners, collar]
         if rng.integers(2):
-            corners = 1 - corners.conj()
-        self._corners = corners.real * size.real + 1j * corners.imag * size.imag
-        moves = _moves(rng, times_s) * size.real * rng.uniform(0.2, 0.5)
+            points = 1 - points.conj()
+        self._corners, collar = np.split(points.real * size.real + 1j * points.imag * size.imag, [len(corners)])
+        moves = _moves(rng, times_s) * size.real * rng.uniform(0.2, 0.65)
         self._moves = moves.real + 0.3j * moves.imag
         height, width = int(size.imag), int(size.real)
-        folds = textures.clouds(rng, height, width, cell=rng.uniform(8, 40)) * rng.uniform(0, 8)
-        self._cloth = np.asarray(rng.uniform(10, 220) + folds, np.float32)
+        folds = textures.clouds(rng, height, width, cell=rng.uniform(5, 40)) * rng.uniform(0, 10)
+        self._cloth = np.asarray(np.exp(rng.uniform(np.log(12), np.log(220))) + folds, np.float32)
+        if rng.random() < _COLLAR_CHANCE:
+            line = np.c_[collar.real, collar.imag].astype(np.int32)
+            cv2.polylines(self._cloth, [line], False, rng.uniform(120, 250), int(rng.integers(2, 9)))
 
     def paint(self, frame: Array, index: int, shift: complex) -> None:
         offset = complex(self._moves[index] + shift)

@@ -79,6 +79,9 @@ SHAPES: dict[str, Shape] = {
 STROKES = ("left", "right", "up", "down", "clockwise", "anticlockwise")
 """The shapes that people use most."""
 
+STARTER_LABELS = {"clockwise": "circle", "anticlockwise": "circle"} | {name: name for name in _DIRECTIONS}
+"""The starter's label for each shape on which it fires."""
+
 KINDS = (
     ("left", "up-left", "down-left"),
     ("right", "up-right", "down-right"),

@@ -16,6 +16,7 @@ from gestlet_training.augment.settings import Augmentation
 from gestlet_training.fit.targets import Stream
 from gestlet_training.models.default.hyperframe_sequence import SIZE
 from gestlet_training.rendering.disturbances import disturb
+from gestlet_training.rendering.props import DRAWN, Props
 from gestlet_training.rendering.scenes import Footage, stage
 from gestlet_training.rendering.scripts import Script
 
@@ -54,14 +55,22 @@ class Shot:
     later_returns: Sequence[Span]
 
 
-def shoot(rng: Generator, script: Script | None, times_s: Array, augmentation: Augmentation, size: int = SIZE) -> Shot:
+def shoot(
+    rng: Generator,
+    script: Script | None,
+    times_s: Array,
+    augmentation: Augmentation,
+    size: int = SIZE,
+    props: Props = DRAWN,
+) -> Shot:
     """Stage `script`, or with no script, a scene in which nobody gestures."""
     width, height = fitted(*any_picture(rng), size)
     frame_times_s = np.unique(times_s)
-    footage = stage(rng, script, frame_times_s, width, height, augmentation=augmentation)
+    footage = stage(rng, script, frame_times_s, width, height, augmentation=augmentation, props=props)
     if not script and rng.random() < _CUT_CHANCE:
         cut = rng.integers(len(frame_times_s))
-        footage.frames[cut:] = stage(rng, None, frame_times_s, width, height, augmentation=augmentation).frames[cut:]
+        other = stage(rng, None, frame_times_s, width, height, augmentation=augmentation, props=props)
+        footage.frames[cut:] = other.frames[cut:]
     return Shot(footage, times_s, script.spans, script.later_returns) if script else Shot(footage, times_s, (), ())
 
 

@@ -9,9 +9,10 @@ from gestlet_training.rendering.stances import Stance, wander
 
 _LURCH_CHANCE = 0.5  # one quick shift of the whole body, as when someone leans over or sits back
 _BOTH_HANDS_CHANCE = 0.45
+_BOTH_RAISED_CHANCE = 0.3  # of hands that move together; a command is given with one
 _FACE_TOUCH_CHANCE = 0.07  # at each move
 _SLIDE_CHANCE = 0.15  # before each move
-_SWEEP_CHANCE = 0.12
+_SWEEP_CHANCE = 0.22
 _DROP_CHANCE = 0.25  # at each move: back to the lap or the desk
 _CHEST = 1.1  # below this a hand may roam, since a command is given higher up
 _MAX_HIGH_MOVE = 0.7  # less than half of the smallest command
@@ -62,6 +63,8 @@ def chatting_hands(rng: Generator, duration_s: float) -> dict[int, Script]:
         return {side: first, -side: Script([0], [Keyframe(_lap(rng, -side))])}
     if rng.integers(2):
         return {side: first, -side: _chatting_hand(rng, -side, duration_s)}
+    if rng.random() < _BOTH_RAISED_CHANCE:
+        first = _raised_hand(rng, side, duration_s)
     offset = complex(*rng.normal(0, 0.15, 2))
     mirrored = [keyframe._replace(place=offset - keyframe.place.conjugate()) for keyframe in first.keyframes]
     return {side: first, -side: Script(first.times_s, mirrored)}
@@ -97,6 +100,16 @@ def _chatting_hand(rng: Generator, side: int, duration_s: float) -> Script:
         target = Keyframe(place, zoom=rng.uniform(0.8, 1.25), openness=rng.choice([0.6, 1]))
         script.move(target, rng.uniform(0.2, 0.75))
         script.rest(rng.uniform(0, pause_s))
+    return script
+
+
+def _raised_hand(rng: Generator, side: int, duration_s: float) -> Script:
+    """From the lap to beside the head or far out, and back, as in a shrug."""
+    script = Script([0], [Keyframe(_lap(rng, side))])
+    while script.duration_s < duration_s:
+        for place in (complex(side * rng.uniform(0.5, 2), rng.uniform(-1.3, 0.6)), _lap(rng, side)):
+            script.rest(rng.uniform(0, 1))
+            script.move(Keyframe(place), rng.uniform(0.25, 0.8))
     return script
 
 

@@ -68,11 +68,13 @@ def write_report(
     read: Callable[[Item], Clip],
     decisions: Sequence[tuple[str, str]] = (),
     quiet: str = "",
+    expectation: str = "",
 ) -> None:
     """`basis` says what was measured, and `read` gives a clip as the model gets it.
 
     `decisions` are training's guesses about the data, each a topic and a sentence. `quiet` says how often the
-    model fired on the footage without commands against which training chose its thresholds.
+    model fired on the footage without commands against which training chose its thresholds. `expectation` gives
+    the ranges in which new people's figures should lie.
     """
     page = _page_template().render(
         title=title,
@@ -81,6 +83,7 @@ def write_report(
         results=_results(description, outcomes, read) if outcomes else None,
         decisions=decisions,
         quiet=quiet,
+        expectation=expectation,
     )
     check_report_path(path, "Move it, and run the command again.")
     with staged(path, private=True) as fresh:  # it shows frames of the clips

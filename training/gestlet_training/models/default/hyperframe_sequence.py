@@ -45,6 +45,7 @@ CODE = APPEARANCE_START + APPEARANCE
 _MOVE_GAIN = 6
 _LAYOUT_GAIN = 3
 _SHAPE_GAIN = 3
+_PLACE_GAIN = 3
 
 
 def _convolution(channels: int, dilation: int) -> nn.Sequential:
@@ -160,14 +161,16 @@ class SpotMotion(nn.Module):
     """Shows the head how the spots moved and how they lie to each other, but not where they are.
 
     So a stroke is named by its direction, and not by the side of the picture on which it starts.
+    With `places`, it shows where the first spot is too.
     """
 
-    def __init__(self, *, shapes: bool, remembers: bool) -> None:
+    def __init__(self, *, shapes: bool, remembers: bool, places: bool) -> None:
         super().__init__()
         self.trust = nn.Linear(APPEARANCE, SPOTS) if remembers else None
         moves = layout = 2 * SPOTS
         self.project = nn.Linear(moves + layout + APPEARANCE, _HEAD_WIDTH)
         self.hand_shape = nn.Linear(SHAPE_CODE, _HEAD_WIDTH) if shapes else None
+        self.place = nn.Linear(2, _HEAD_WIDTH) if places else None
 
     def forward(self, code: Tensor, previous: Tensor) -> Tensor:
         """The codes of a step and of the one before it, each [N, C], to features [N, width]."""
@@ -184,6 +187,8 @@ class SpotMotion(nn.Module):
         features: Tensor = self.project(torch.cat([moves, layout, appearance], 1))
         if self.hand_shape:
             features = features + self.hand_shape(_SHAPE_GAIN * code[:, CODE:])
+        if self.place:
+            features = features + self.place(_PLACE_GAIN * code[:, :2])
         return features
 
 
@@ -200,11 +205,12 @@ class HyperframeSequence(CausalNetwork):
         imagenet: bool = False,
         shapes: bool = False,
         remembers: bool = True,
+        places: bool = False,
         dropout: float = 0.1,
     ) -> None:
         super().__init__(
             HyperframeEncoder(imagenet=imagenet, shapes=shapes, remembers=remembers),
-            SpotMotion(shapes=shapes, remembers=remembers),
+            SpotMotion(shapes=shapes, remembers=remembers, places=places),
             code=CODE + SHAPE_CODE if shapes else CODE,
             width=_HEAD_WIDTH,
             window=window,

@@ -1,4 +1,4 @@
-"""Features of any skeleton that do not depend on the person's size or place in the picture.
+"""Features of any skeleton that do not depend on the person's size, nor unless asked on their place in the picture.
 
 In shapes, N is steps, J is joints and D is axes. A *part* is a body or a hand.
 """
@@ -20,12 +20,7 @@ _SHORT_BONE = 0.05  # a bone about this short fades out, instead of pointing whe
 _JOINT_SPEED_GAIN = 0.4
 _PART_SPEED_GAIN = 0.25
 _DISTANCE_GAIN = 0.25
-
-# For `favour_path`.
-_POSE_KEPT_CHANCE = 0.5
-_POSE_SCALE = 0.5
-_PATH_SCALE = 5
-_POSE_DROPOUT_STEPS = 80  # steps in a row, about two streams, that keep or lose their pose together
+_MAX_PLACE = 3.0  # in spreads
 
 _Field = TypeVar("_Field")
 
@@ -93,32 +88,50 @@ class PoseEncoder(nn.Module):
         return torch.cat([field.flatten(1) for field in fields], 1)
 
 
+class Place(nn.Module):
+    """Embeds where the parts are, measured against how far the data's places lie apart."""
+
+    middle: Tensor
+    spread: Tensor
+
+    def __init__(self, values: int, width: int) -> None:
+        super().__init__()
+        self.register_buffer("middle", torch.zeros(3))
+        self.register_buffer("spread", torch.ones(1))
+        self.project = nn.Linear(values, width)
+
+    @torch.no_grad()
+    def measure(self, points: Tensor) -> None:
+        """Learn from all points [N, D] that are present."""
+        self.middle[: points.shape[1]] = points.mean(0)
+        self.spread.fill_(points.std(0).max().clamp_min(1e-6))
+
+    def forward(self, centres: Tensor, present: Tensor) -> Tensor:
+        """Centres [N, parts, D], and whether each is present, [N, parts]."""
+        places = (centres - self.middle[: centres.shape[2]]) / self.spread * present[..., None]
+        embedded: Tensor = self.project(places.flatten(1).clamp(-_MAX_PLACE, _MAX_PLACE))
+        return embedded
+
+
 class PoseMotion(nn.Module):
     """Embeds a code together with what changed since the one before.
 
-    The *pose* features are the shape, the joints, and how they move within their part. The *path*
-    features are how each part moves and nears the camera, and how the parts lie to each other.
+    That is how the joints move within their part, and how each part moves and nears the camera.
+    With `places`, it also reads where each part is, in the data's own units.
     """
 
-    def __init__(self, encoder: PoseEncoder, axes: int, width: int, step_s: float) -> None:
+    def __init__(self, encoder: PoseEncoder, axes: int, width: int, step_s: float, *, places: bool) -> None:
         super().__init__()
         self.sizes = sizes = encoder.sizes
         self.axes = axes
         self.steps_per_s = 1 / step_s
         self._several_parts = sizes.part_present > 1
-        self._pose_features = sizes.shape + 2 * sizes.local + sizes.joint_present
-        self._pose_kept_chance = 1.0
-        features = self._pose_features + sizes.centres + sizes.sizes
+        features = sizes.shape + 2 * sizes.local + sizes.joint_present + sizes.centres + sizes.sizes
         if self._several_parts:
             features += sizes.centres
         self.norm = nn.BatchNorm1d(features, eps=1e-2)  # a large eps: some features never vary in training
         self.project = nn.Linear(features, width)
-
-    def favour_path(self) -> None:
-        """Start with the few path features scaled above the many of the pose, and often drop the pose."""
-        self._pose_kept_chance = _POSE_KEPT_CHANCE
-        self.norm.weight.data[: self._pose_features] = _POSE_SCALE
-        self.norm.weight.data[self._pose_features :] = _PATH_SCALE
+        self.place = Place(sizes.centres, width) if places else None
 
     def forward(self, code: Tensor, previous: Tensor) -> Tensor:
         """The codes of a step and of the one before it, each [N, C], to features [N, width]."""
@@ -128,9 +141,9 @@ class PoseMotion(nn.Module):
         if self._several_parts:
             features.append(self._layout(now))
         normed = self.norm(torch.cat([feature.flatten(1) for feature in features], 1))
-        if self.training and self._pose_kept_chance < 1:
-            normed = self._with_pose_dropout(normed)
         embedded: Tensor = self.project(normed)
+        if self.place:
+            embedded = embedded + self.place(self._points(now.centres), now.part_present)
         return embedded
 
     def _points(self, flat: Tensor) -> Tensor:
@@ -160,10 +173,3 @@ class PoseMotion(nn.Module):
         with_first = now.part_present * now.part_present[:, :1]
         offsets = offsets * (with_first / now.sizes[:, :1])[..., None]
         return (offsets * _DISTANCE_GAIN).tanh()
-
-    def _with_pose_dropout(self, features: Tensor) -> Tensor:
-        steps = len(features)
-        kept = torch.rand(steps // _POSE_DROPOUT_STEPS + 1, 1) < self._pose_kept_chance
-        kept = kept.repeat_interleave(_POSE_DROPOUT_STEPS, 0)[:steps]
-        pose, path = features.tensor_split([self._pose_features], 1)
-        return torch.cat([pose * kept / self._pose_kept_chance, path], 1)

@@ -11,7 +11,7 @@ from support import ROOT, gestlet_json
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Training the shared video model takes most of a minute, so whatever needs it is slow."""
+    """Training the shared video model takes minutes, so whatever needs it is slow."""
     for item in items:
         if "video_training" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
@@ -49,7 +49,8 @@ def video_data(once):
 @pytest.fixture(scope="session")
 def video_training(once, video_data):
     return once(
-        "video-training", lambda _: gestlet_json("train", video_data, "-o", video_data.parent / "video.gestlet")
+        "video-training",
+        lambda _: gestlet_json("train", video_data, "-o", video_data.parent / "video.gestlet", "--input=video"),
     )
 
 

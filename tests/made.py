@@ -110,7 +110,7 @@ HAND_POSES = {
     "point": hand_pose(np.array([STRAIGHT, FOLDED, FOLDED, FOLDED]), THUMB_OVER),
     "horns": hand_pose(np.array([STRAIGHT, FOLDED, FOLDED, STRAIGHT]), THUMB_OVER),
 }
-_STROKES = {"left": -1, "right": 1, "up": -1j}
+_STROKES = {"left": -1, "right": 1, "up": -1j, "down": 1j}
 
 
 def shown_hands(parts, seed=0, rate=30):
@@ -134,13 +134,13 @@ def shown_hands(parts, seed=0, rate=30):
     return [(frame, index / rate) for index, frame in enumerate(points.astype(np.float32))]
 
 
-def pose_folder(root, people=5, takes=2):
+def pose_folder(root, people=5, takes=2, first_seed=0):
     """Three poses that are held from first to last, and three strokes."""
-    for seed in range(people * takes):
+    for seed in range(first_seed, first_seed + people * takes):
         name = f"p{seed // takes}_{seed % takes}.npz"
         for number, pose in enumerate(("palm", "fist", "victory")):
             save_keypoints(root / pose / name, shown_hands([(pose, 1)], [seed, number]), HAND)
-        for number, stroke in enumerate(_STROKES, 3):
+        for number, stroke in enumerate(("left", "right", "up"), 3):
             parts = [("point", 0.3), (stroke, 0.4 + seed % 4 / 10), ("point", 0.4)]
             save_keypoints(root / stroke / name, shown_hands(parts, [seed, number]), HAND)
     return root

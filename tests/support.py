@@ -121,15 +121,44 @@ def sets(settings):
     return [f"--set={name}={value}" for name, value in settings.items()]
 
 
-def trained_weights(data, folder, notes=None, **settings):
-    """Train without exporting, which would take most of the time."""
-    from safetensors.torch import load_file
+def planned(data, **settings):
+    from gestlet_training.plan.planner import make_plan
+    from gestlet_training.settings import from_values
 
+    return make_plan(list_dataset(data), from_values(settings), Progress())
+
+
+def unexported(data, folder, notes=None, **settings):
+    """Train without exporting, which would take most of the time."""
     from gestlet_training import train as training
     from gestlet_training.settings import from_values
 
     progress = Progress()
     progress.note = ([] if notes is None else notes).append
     with mock.patch.object(training, "export_bundle", return_value=[]):
-        trained = training.train(list_dataset(data), folder / "x.gestlet", from_values(settings), progress)
-    return load_file(trained.checkpoint / "weights.safetensors")
+        return training.train(list_dataset(data), folder / "x.gestlet", from_values(settings), progress)
+
+
+def trained_weights(data, folder, notes=None, **settings):
+    from safetensors.torch import load_file
+
+    return load_file(unexported(data, folder, notes, **settings).checkpoint / "weights.safetensors")
+
+
+def float_pipeline(trained):
+    """The live path of what `unexported` returned, on its float network."""
+    from gestlet.pipeline import Pipeline
+    from gestlet_export.capture import torch_engine
+    from gestlet_training.checkpoint import Checkpoint
+    from gestlet_training.data.reading import lazy_tracker
+
+    saved = Checkpoint.load(trained.checkpoint)
+    return Pipeline(saved.description, torch_engine(saved.job().module), lazy_tracker(saved.description.input, {}))
+
+
+def float_figures(trained, data):
+    """What `evaluate` would find for it."""
+    from gestlet.evaluation.evaluator import Evaluator
+    from gestlet.evaluation.summary import figures
+
+    return figures(Evaluator(float_pipeline(trained)).evaluate(list_dataset(data)))

@@ -15,6 +15,7 @@ from gestlet.data.items import Item
 from gestlet.data.spans import Span
 from gestlet.inputs import KeypointInput, Tracking, VideoInput
 from gestlet.skeletons import BODY, HAND
+from gestlet_training.augment.limits import Limits
 from gestlet_training.augment.sampler import Sampler
 from gestlet_training.augment.settings import Augmentation
 from gestlet_training.augment.windows import WindowSampler
@@ -44,6 +45,7 @@ def noise_takes(shape, dtype):
             picture=(32, 24),
             hand_outlines=(np.float32([[4, 4], [12, 4], [8, 12]]),) if is_pose else (),
             other_shapes=("zed",),
+            limits={name: Limits(mirrored=name) for name in ("none", "a", "b")},
         )
         takes.append(take)
     return takes

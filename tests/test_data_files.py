@@ -15,7 +15,8 @@ from gestlet.data.hints import FileHints
 from gestlet.data.keypoint_files import read_keypoints
 from gestlet.data.spans import Span
 from gestlet.evaluation.scoring import EventScore
-from gestlet.skeletons import BODY
+from gestlet.keypoints.points import conform, standard
+from gestlet.skeletons import BODY, OPENPOSE_25
 from support import refusal
 
 
@@ -37,6 +38,7 @@ def test_system_litter_is_ignored_and_any_name_works(tmp_path):
     ("names", "message"),
     [
         (["left/a.mp4", "right/notes.txt"], "'right' is empty"),
+        (["left/a.csv"], "empty but for .csv files"),
         (["train/left/a.mp4"], "one level too deep"),
         (["left/a.mp4", "stray.mp4"], "stray.mp4 has no label"),
         (["notes.txt"], "holds no clips"),
@@ -145,6 +147,35 @@ def test_a_bare_array_needs_its_layout_and_rate(tmp_path):
         read_keypoints(tmp_path / "clip.npy")
     recording = read_keypoints(tmp_path / "clip.npy", FileHints(layout="body25", fps=10))
     assert (recording.skeleton, recording.times_s.tolist()) == (BODY, [0, 0.1, 0.2, 0.3])
+
+
+def bare_bodies():
+    """One movement as a Kinect v2 gives it, and as OpenPose does: x, y and a confidence, with zeros for no joint."""
+    kinect = np.stack([points for points, _ in made.skeletons(made.script(["left"]))]) + 5
+    stand_ins = {"nose": "head", "neck": "spine_shoulder", "mid_hip": "spine_base"}
+    openpose = np.zeros_like(kinect)
+    for index, name in enumerate(OPENPOSE_25.joints):
+        source = stand_ins.get(name, name).replace("big_toe", "foot")
+        if source in BODY.joints:
+            openpose[:, index] = np.c_[kinect[:, BODY.joints.index(source), :2], np.full(len(kinect), 0.9)]
+    return kinect, openpose
+
+
+def test_openposes_25_joints_become_the_same_body_as_kinects(tmp_path):
+    kinect, openpose = bare_bodies()
+    np.save(tmp_path / "clip.npy", openpose)
+    read = read_keypoints(tmp_path / "clip.npy", FileHints(layout="openpose25", fps=30))
+    body = conform(read.points, read.skeleton.joints, standard(read.skeleton), read.points.shape[2])
+    shared = [index for index, name in enumerate(BODY.joints) if name.endswith(("shoulder", "elbow", "wrist", "foot"))]
+    assert np.array_equal(body[:, shared], kinect[:, shared, :2]) and np.isnan(read.points[:, 15]).all()
+
+
+@pytest.mark.parametrize(("which", "layout", "remedy"), [(1, "body25", "openpose25"), (0, "openpose25", "kinect25")])
+def test_neither_order_of_25_joints_is_taken_for_the_other(tmp_path, which, layout, remedy):
+    np.save(tmp_path / "clip.npy", bare_bodies()[which])
+    with pytest.raises(InputError, match=f"give --layout {remedy}"):
+        read_keypoints(tmp_path / "clip.npy", FileHints(layout=layout, fps=30))
+    assert len(read_keypoints(tmp_path / "clip.npy", FileHints(layout=remedy, fps=30)).skeleton) == 25
 
 
 def test_events_are_scored_by_the_stated_rule():

@@ -1,5 +1,6 @@
 """Gestures that differ by the shape of the hand alone."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,17 +10,12 @@ from safetensors.torch import load_file
 
 import made
 from figures.held_shapes import SHAPES
-from gestlet.data.dataset import list_dataset
-from gestlet.outputs.progress import Progress
 from gestlet.pixels import FrameFormat
 from gestlet.resize import resize
 from gestlet_training.checkpoint import Checkpoint
-from gestlet_training.data.data_set import load_data_set
 from gestlet_training.models.default.hand_shape import HAND_WEIGHTS, HandShape
-from gestlet_training.plan.movement import keypoint_advice
 from gestlet_training.rendering.scripts import holding_script
-from gestlet_training.settings import Settings
-from support import gestlet_json, trained_weights
+from support import gestlet_json, planned
 
 
 @pytest.fixture(scope="module")
@@ -33,17 +29,29 @@ def held(tmp_path_factory):
     return folder
 
 
-def test_keypoints_are_advised_for_shapes_that_video_misses_and_not_for_movements(few_clips, held):
-    shapes, swipes = (load_data_set(list_dataset(data), Settings(), Progress()).takes for data in (held, few_clips))
-    assert "--input hands" in keypoint_advice(shapes, {"accuracy": 0.5})
-    assert keypoint_advice(shapes, {"accuracy": 0.95}) is keypoint_advice(swipes, {"accuracy": 0.5}) is None
+@pytest.mark.slow
+def test_the_default_model_reads_shapes_where_poses_are_held(held, tmp_path):
+    options = "--input=video", "--epochs=1", "--set=precision=float"
+    trained = gestlet_json("train", held, "-o", tmp_path / "held.gestlet", *options)
+    assert Checkpoint.load(Path(trained["checkpoint"])).design.shapes and trained["formats"][0]["agreement"] == 1
+
+
+def test_it_reads_them_where_only_they_tell_movements_apart(tmp_path):
+    for scene in range(6):
+        for name in ("two", "five", "fist"):
+            plan = replace(made.script(["left"], scene, rest_s=0.2), shape=SHAPES[name])
+            made.save_video(tmp_path / name / f"p{scene}_1.mp4", made.quickly_filmed(plan, scene))
+    assert planned(tmp_path).blueprint.design.shapes
 
 
 @pytest.mark.slow
-def test_the_default_model_reads_shapes_only_where_gestures_move_alike(few_clips, held, tmp_path):
-    trained = gestlet_json("train", held, "-o", tmp_path / "held.gestlet", "--epochs", 1, "--set", "precision=float")
-    assert Checkpoint.load(Path(trained["checkpoint"])).design.shapes and trained["formats"][0]["agreement"] == 1
-    assert not any("hand_shape" in name for name in trained_weights(few_clips, tmp_path, epochs=1))
+def test_plain_strokes_from_three_scenes_never_ask_for_them(tmp_path):
+    for number in range(20):
+        for scene in range(3 * number, 3 * number + 3):
+            for name in ("left", "right", "up"):
+                stream = made.quickly_filmed(made.script([name], scene, 0.6, rest_s=0.2), scene)
+                made.save_video(tmp_path / str(number) / name / f"p{scene}_1.mp4", stream, quality=0)
+        assert not planned(tmp_path / str(number)).blueprint.design.shapes
 
 
 def test_the_shipped_reader_tells_shapes_apart_in_new_scenes():

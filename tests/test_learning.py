@@ -29,7 +29,7 @@ def test_the_default_video_model_learns_new_gestures(tmp_path, monkeypatch):
         data = made.video_folder(tmp_path / "data", people=4, takes=2, labels=NEW_GESTURES)
         new = made.video_folder(tmp_path / "new", people=2, takes=2, first_seed=500, labels=NEW_GESTURES)
 
-    trained = gestlet_json("train", data, "-o", tmp_path / "x.gestlet")
+    trained = gestlet_json("train", data, "-o", tmp_path / "x.gestlet", "--input=video")
     assert trained["held_out"].startswith("the people or scenes p")
     assert trained["estimate"]["accuracy"] >= 0.8
 

@@ -187,23 +187,20 @@ def swipes_and_returns(count, duration_s, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_hands_return_is_not_the_opposite_swipe(bundle, seed):
-    events = fired(bundle, swipes_and_returns(1, 0.7, seed))
-    if not events and bundle != "starter":
-        pytest.xfail("the trained model misses the swipe itself")
-    assert events == ["left"]
+    assert fired(bundle, swipes_and_returns(1, 0.7, seed)) == ["left"]
 
 
 @pytest.mark.parametrize("count", [3, 8])
 def test_quick_swipes_in_a_row_are_an_event_each(bundle, count):
     plans = (repeated_script(np.random.default_rng(scene), "left", count, 0.5) for scene in made.SCENES)
-    fewest = today(bundle, starter=20, trained=4) if count == 3 else today(bundle, starter=16, trained=1)
+    fewest = today(bundle, starter=20, trained=14) if count == 3 else today(bundle, starter=16, trained=4)
     assert_fires_in_19_of_20(bundle, map(made.quickly_filmed, plans, made.SCENES), ["left"] * count, today=fewest)
 
 
 def test_the_opposite_swipe_after_a_pause_fires_too(bundle):
     labels = ["left", "right", "circle", "left"]
     streams = (made.quickly_filmed(made.script(labels, scene), scene) for scene in made.SCENES)
-    assert_fires_in_19_of_20(bundle, streams, labels, today=today(bundle, starter=14, trained=5))
+    assert_fires_in_19_of_20(bundle, streams, labels, today=today(bundle, starter=14, trained=9))
 
 
 @pytest.mark.parametrize(("labels", "fewest"), [(["left", "up"], 7), (["up"], 2)])
@@ -213,7 +210,7 @@ def test_another_swipe_half_a_second_later_fires_too(labels, fewest):
     assert_fires_in_19_of_20("starter", streams, labels, today=fewest, labels=labels)
 
 
-@pytest.mark.parametrize(("shape", "starter", "trained"), [("push", 19, 17), ("pentagram", 14, 1), ("bounce", 2, 17)])
+@pytest.mark.parametrize(("shape", "starter", "trained"), [("push", 19, 17), ("pentagram", 14, 6), ("bounce", 2, 17)])
 def test_a_movement_that_is_none_of_the_gestures_fires_nothing(bundle, shape, starter, trained):
     streams = (made.quickly_filmed(made.script([shape], scene, 1.6), scene) for scene in made.SCENES)
     assert_fires_in_19_of_20(bundle, streams, [], today=today(bundle, starter, trained))

@@ -104,7 +104,7 @@ def test_a_training_killed_outright_resumes_to_the_same_weights(keypoint_data, t
     notes = []
     resumed, whole = (trained_weights(keypoint_data, tmp_path, notes, epochs=4) for _ in range(2))
     assert all(torch.equal(resumed[name], whole[name]) for name in whole)
-    assert [note for note in notes if "Resuming" in note] == ["Resuming an interrupted training at update 2 of 6."]
+    assert [note for note in notes if "Resuming" in note] == ["Resuming an interrupted training at update 2 of 3."]
 
 
 def test_two_readers_fill_one_cache_at_once(few_clips, tmp_path, monkeypatch):

@@ -33,7 +33,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text):
         ("seed = -1", "seed must be at least 0, got -1"),
         ("freeze = 1", "Give true or false"),
         ("model = 3", "Give text in quotes"),
-        ("start_from = 3", "Give one of: imagenet, scratch, or a path"),
+        ("start_from = 3", "Give one of: imagenet, scratch, starter, or a path"),
         ("blur_chance = 1.5", "blur_chance is a probability"),
         ("blur_chanse = 0", "Did you mean blur_chance?"),
         ("windows = 2", "one of: 1, 3, 5"),

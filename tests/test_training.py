@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -22,7 +23,7 @@ from gestlet_training.fit import resuming
 from gestlet_training.plan.holding_out import split_takes
 from gestlet_training.plan.timing import choose_timing
 from gestlet_training.settings import Settings
-from support import contents, fired, gestlet, gestlet_json, refusal, trained_weights
+from support import contents, expect_19_of_20, fired, gestlet, gestlet_json, refusal
 
 
 def test_clips_are_decoded_once(video_data, monkeypatch):
@@ -56,23 +57,45 @@ def takes(names, duration_s=1.0):
     ]
 
 
-def test_whole_people_are_held_out():
-    split = split_takes(
-        takes([f"{person}_{take}" for person in "abcde" for take in range(4)]), np.random.default_rng(0)
-    )
-    people = [{take.item.group for take in part} for part in (split.fitted, split.held_out)]
-    assert [len(part) for part in people] == [4, 1] and not people[0] & people[1]
-    assert len(split.reserved) == 2 and set(split.reserved) < set(split.held_out)
+def split(names, folds=1, **options):
+    return split_takes(takes(names), np.random.default_rng(0), folds, **options)
+
+
+def people(part):
+    return {take.item.group for take in part}
+
+
+def test_each_fold_holds_other_whole_people():
+    made_split = split([f"{person}_{take}" for person in "abcde" for take in range(4)], folds=3)
+    assert [len(people(fold.takes)) for fold in made_split.folds] == [1, 1, 1] and len(people(made_split.held_out)) == 3
+    assert all(not people(fold.takes) & people(made_split.without(fold)) for fold in made_split.folds)
+
+
+def test_people_whom_the_earlier_model_knows_are_held_out_last():
+    names = [f"{person}_{take}" for person in "abcde" for take in range(4)]
+    assert people(split(names, folds=3, known_people="abde").held_out) == {"c"}
+    assert len(split(names, folds=3, known_people="abcde").folds) == 3
+
+
+def test_thirty_clips_are_all_trained_on_and_only_a_large_set_reserves_some():
+    assert len(split([f"{person}_{take}" for person in "abc" for take in range(5)]).fitted) == 30
+    large = split([f"{person}_{take}" for person in "abcde" for take in range(100)])
+    assert len(large.reserved) == 20 and len(large.fitted) == 980 and set(large.reserved) < set(large.held_out)
 
 
 @pytest.mark.parametrize("pattern", ["clip{}", "IMG_{}"])
 def test_names_without_groups_are_said_to_flatter(pattern):
-    split = split_takes(takes([pattern.format(index) for index in range(10)]), np.random.default_rng(0))
-    assert "no usable groups" in split.how and len(split.held_out) == 4
+    made_split = split([pattern.format(index) for index in range(10)])
+    assert "no usable groups" in made_split.how and len(made_split.held_out) == 5
+
+
+def test_one_persons_files_are_not_told_to_be_named_as_they_are():
+    how = split([f"anna_{index}.mp4" for index in range(15)]).how
+    assert "Record a second person" in how and "anna_1.mp4" not in how
 
 
 def test_one_clip_a_class_is_all_trained_on():
-    assert split_takes(takes(["a_1"]), np.random.default_rng(0)).held_out == []
+    assert split(["a_1"]).folds == []
 
 
 @pytest.mark.parametrize("duration_s", [0.3, 1, 3, 8, 20])
@@ -86,6 +109,27 @@ def test_pauses_around_a_gesture_are_left_out_of_its_span():
     assert Clip(np.array(times_s), np.stack(points)).active_span() == pytest.approx((4, 4.8), abs=0.25)
 
 
+def phone_clip(scene):
+    """A swipe from 2.5 to 3.3 s between long pauses, through a camera that sways and adjusts its exposure."""
+    plan, rng = made.script(["left"], scene, rest_s=2.5), np.random.default_rng(scene)
+    for frame, time_s in made.quickly_filmed(plan, scene, size=(120, 160)):
+        shift = np.c_[np.eye(2), 3 * np.sin(np.array([5.1, 3.7]) * time_s + scene)]
+        shaken = cv2.warpAffine(frame, shift, (120, 160), borderMode=cv2.BORDER_REFLECT)
+        lit = shaken * (1 + 0.06 * np.sin(1.5 * time_s)) + rng.normal(0, 3, (160, 120, 1))
+        yield lit.clip(0, 255).astype(np.uint8), time_s
+
+
+@pytest.mark.slow
+def test_long_pauses_on_a_phone_are_left_out_of_the_span_and_of_the_delay(tmp_path):
+    for scene in made.SCENES:
+        made.save_video(tmp_path / "left" / f"p{scene}_1.mp4", phone_clip(scene), quality=0)
+    spans = [take.spans[0] for take in load_data_set(list_dataset(tmp_path), Settings(), Progress()).takes]
+    assert np.median([(span.start_s, span.end_s) for span in spans], 0) == pytest.approx([2.5, 3.3], abs=0.15)
+    assert abs(gestlet_json("evaluate", "starter", tmp_path, "--report", tmp_path / "x.html")["delay_median_s"]) < 0.3
+    # Where the resting arm trembles nearly as much as it swipes, a pause is still taken for movement.
+    expect_19_of_20(sum((span.start_s, span.end_s) == pytest.approx((2.5, 3.3), abs=0.3) for span in spans))
+
+
 def test_a_trackers_trembling_is_a_pause_and_a_small_movement_is_not():
     times_s, rng = np.arange(0, 6, 0.1), np.random.default_rng(0)
     drop = np.ones((1, 25, 2)) * (times_s.clip(0, 1) * 100)[:, None, None]
@@ -95,21 +139,9 @@ def test_a_trackers_trembling_is_a_pause_and_a_small_movement_is_not():
     assert Clip(times_s, drop + after * wiggling).active_span()[1] > 5.5
 
 
-@pytest.mark.parametrize(("drop", "favoured"), [(0, False), (1.5, True)])
-def test_the_path_is_favoured_where_a_flat_body_travels(tmp_path, drop, favoured):
-    for seed, label in enumerate(["left", "right"] * 2):
-        stream = made.skeletons(made.script([label], seed, rest_s=0.2), seed)
-        flat = [(points[:, :2] + np.float32([0, drop * time_s]), time_s) for points, time_s in stream]
-        made.save_keypoints(tmp_path / "data" / label / f"p{seed}_1.npz", flat)
-    notes = []
-    gains = trained_weights(tmp_path / "data", tmp_path, notes, epochs=1)["embed.norm.weight"]
-    assert (gains.max() > 4 * gains.min()) == favoured
-    assert any("The whole body travels" in note for note in notes) == favoured
-
-
 class Interrupting(Progress):
     def track(self, items, title, total):
-        yield from itertools.islice(items, 12 if title == "Training" else None)
+        yield from itertools.islice(items, 6 if title == "Training" else None)
         if title == "Training":
             raise KeyboardInterrupt
 
@@ -184,9 +216,9 @@ def test_a_wrong_option_names_the_right_ones(keypoint_data, tmp_path, options, m
 
 def test_the_terminal_the_json_and_the_report_give_the_same_decisions(few_clips, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "export_bundle", lambda *_, **__: [])
-    done = gestlet("train", few_clips, "-o", tmp_path / "x.gestlet", "--epochs", 1, "--json")
+    done = gestlet("train", few_clips, "-o", tmp_path / "x.gestlet", "--epochs", 1, "--input=video", "--json")
     decisions = {row["topic"]: row["sentence"] for row in json.loads(done.stdout)["decisions"]}
-    assert list(decisions) == ["Input", "Holds", "Spans", "Timing", "Hand shape", "Held out", "Schedule"]
+    assert list(decisions) == ["Input", "Holds", "Spans", "Timing", "Hand shape", "Sides", "Held out", "Schedule"]
     assert "6 files, 2 gestures" in decisions["Input"]
     assert "--set shapes=true" in decisions["Hand shape"]
     assert "the people or scenes p" in decisions["Held out"]

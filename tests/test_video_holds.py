@@ -36,7 +36,7 @@ def trained(tmp_path_factory):
             cv2.imwrite(str(data / name / f"p{scene}_1.png"), photo)
         swipe = made.quickly_filmed(made.script(["left"], scene, 0.7, rest_s=0.3), scene)
         made.save_video(data / f"left/p{scene}_1.mp4", swipe, quality=0)
-    return gestlet_json("train", data, "-o", data.parent / "x.gestlet")
+    return gestlet_json("train", data, "-o", data.parent / "x.gestlet", "--input=video")
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.clock import Timing
 from gestlet.data import activity
-from gestlet.data.picture_change import picture_change, thumbnails
+from gestlet.data.picture_change import changed_share, picture_change, thumbnails
 from gestlet.keypoints.points import with_presence
 from gestlet.manifest import ClipFit, Description
 from gestlet.results import Classification
@@ -23,6 +23,7 @@ CLIP_TAIL_S = 0.3
 _SPEEDS = (0.8, 1, 1.25)  # three plays of a clip vote, which evens out where its steps happen to fall
 _SHORTEST_SHARE = 0.2  # of the typical duration; a shorter movement is not slowed down any further
 _SETTLING_SHARE = 0.025  # of the change in a video: an arm that has stopped still sways
+_PIXEL_STRIDE = 3  # every third row and column is enough to see that something moves
 _LEAST_WEIGHT = 0.05  # of a step in which no pose scores, where one that scores fully adds 1
 _TINY = 1e-12  # keeps the logarithm of a score of 0 finite
 
@@ -51,19 +52,28 @@ class Clip:
         """The frames at `indices`, ready for the graph."""
         return np.asarray(self.data[indices]) if self.is_video else with_presence(self.data[indices])
 
-    def active_span(self) -> tuple[float, float]:
-        """When the movement starts and ends, leaving out pauses before and after."""
+    def active_span(self, *, generous: bool = False) -> tuple[float, float]:
+        """When the movement starts and ends, leaving out pauses before and after.
+
+        A `generous` span of video takes in the slightest movement too. That suits a window, which must miss nothing.
+        """
         # Past the limit for a clip, the frames are taken further apart, so that memory does not grow with the time.
         step_s = activity.STEP_S * max(1, self.duration_s / MAX_CLIP_S)
         times_s = np.arange(0, self.duration_s + 2 * step_s, step_s)
         if self.is_video:
-            found = activity.moving_frames(picture_change(thumbnails(self.data[self.nearest(times_s)])), _SETTLING_SHARE)
+            found = _moving_pictures(self.data, self.nearest(times_s), generous=generous)
         else:
             found = _moving_points(self.data[self.nearest(times_s)])
         if not found:
             return 0, self.duration_s
         start, end = found
         return float(times_s[start]), min(float(times_s[end]), self.duration_s)
+
+
+def _moving_pictures(squares: Array, indices: Array, *, generous: bool) -> tuple[int, int] | None:
+    if generous:
+        return activity.moving_frames(changed_share(squares[:, ::_PIXEL_STRIDE, ::_PIXEL_STRIDE][indices]))
+    return activity.moving_frames(picture_change(thumbnails(squares)[indices]), _SETTLING_SHARE)
 
 
 def _moving_points(points: Array) -> tuple[int, int] | None:
@@ -118,7 +128,8 @@ def _geometric_mean(votes: list[Array], weights: list[float] | None = None) -> A
 def _window_vote(clip: Clip, play: Play, description: Description) -> Array:
     timing = description.timing
     offsets_s = (np.arange(timing.frames) - (timing.frames - 1) / 2) * timing.interval_s
-    times_s = window_times(clip.active_span(), clip.duration_s, offsets_s, timing.typical_s, description.clip_fit)
+    span_s = clip.active_span(generous=True)
+    times_s = window_times(span_s, clip.duration_s, offsets_s, timing.typical_s, description.clip_fit)
     ticks = clip.ticks(clip.nearest(times_s))
     ticks[np.isnan(times_s)] = 0
     return play(ticks)[0].clip_scores

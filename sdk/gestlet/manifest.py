@@ -86,7 +86,10 @@ class Description:
         return tuple(self.labels[index] for index in self.trigger.held)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"input": self.input.to_json()}
+        values = asdict(self) | {"input": self.input.to_json()}
+        if not self.keeps_speed:  # an optional key, and these values are part of a bundle's `weights_id`
+            del values["keeps_speed"]
+        return values
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Description":

@@ -66,7 +66,7 @@ def swipes(tmp_path_factory):
 
 
 def train(command, clips, folder):
-    (result,) = json_lines(command, "train", clips, "-o", folder / "x.gestlet", "--epochs", 50)
+    (result,) = json_lines(command, "train", clips, "-o", folder / "x.gestlet", "--epochs", 50, "--input=video")
     return Path(result["bundle"]), Path(result["checkpoint"])
 
 

@@ -13,6 +13,7 @@ from gestlet.clips import Clip
 from gestlet.errors import InputError
 from gestlet.manifest import Description
 from gestlet_training.checkpoint import Checkpoint
+from gestlet_training.data.recovered import examples_in
 from gestlet_training.models.design import Design
 from gestlet_training.models.table import MODELS
 from gestlet_training.settings import InputName, Settings
@@ -83,6 +84,6 @@ def _load(settings: Settings) -> Earlier | None:
         description=saved.description,
         design=saved.design,
         weights=saved.network.state_dict(),
-        clips=saved.clips,
+        clips=examples_in(saved),
         people=saved.people,
     )

@@ -99,7 +99,7 @@ class Settings:
             raise InputError(f"{self.model} {problem}, or use one of: {', '.join(suitable)}.")
 
     def origin_for(self, model: str) -> str | Path:
-        """Where the first weights come from: rendered, generated, imagenet, scratch, starter, or a checkpoint's path."""
+        """Where the first weights come from: as in `Model.first_weights`, the starter, or a checkpoint's path."""
         usual = MODELS[model].first_weights
         origin = self.start_from or usual
         if origin == "imagenet" and model in KEYPOINT_MODELS:

@@ -21,11 +21,11 @@ from recipes.photos import Photographed
 
 ROUGH_ROOMS = Augmentation(
     slow_camera_chance=0.15,
-    hand_held_chance=0.2,
+    hand_held_chance=0.22,
     light_bands_chance=0.05,
     distant_chance=0.18,
     fan_chance=0.14,
-    screen_chance=0.06,
+    screen_chance=0.09,
 )
 """Rougher than for a user's clips, since a recipe has the time to learn from it."""
 

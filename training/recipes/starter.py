@@ -1,6 +1,6 @@
-"""Builds the starter model from the pre-trained weights: `python -m recipes.starter`.
+"""Builds the starter model from the first round of pre-training: `python -m recipes.starter WEIGHTS`.
 
-It sees only rendered motion, with parts of openly licensed photos, so that no recording's licence attaches to it.
+It sees rendered motion only, so that no recording's licence attaches to it.
 """
 
 import itertools
@@ -26,13 +26,12 @@ from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.earlier import STARTER_WEIGHTS
 from gestlet_training.fit.targets import Stream
 from gestlet_training.fit.triggers import usual_trigger
-from gestlet_training.models.default.hyperframe_sequence import PRETRAINED, PRETRAINED_TIMING, SIZE, HyperframeSequence
+from gestlet_training.models.default.hyperframe_sequence import PRETRAINED_TIMING, SIZE, HyperframeSequence
 from gestlet_training.models.design import Design
 from gestlet_training.models.network import Network
 from gestlet_training.rendering import scripts
 from gestlet_training.rendering.clutter import idle_hand
 from gestlet_training.rendering.paths import SHAPES, STARTER_LABELS
-from recipes.photos import Photographed
 from recipes.pretrain import Probed
 from recipes.rendered_batches import RenderedBatches
 from recipes.rendered_fit import fit_rendered, save_halved
@@ -43,7 +42,7 @@ _RATE = 8e-4  # lower than in pre-training, to keep what that taught
 _FIRE_AT = 0.6  # any higher would lose quick repeats, and strokes in harder rooms
 # Added to the logit with which a gesture fires. Real talk has more loops than rendered talk, and real circles score
 # higher than real swipes. These were chosen on real footage, to even out the errors.
-_LEANINGS = {"circle": 0.0}
+_LEANINGS = {"circle": -0.9, "down": 0.6, "up": -0.4}
 _QUICK_SWIPE_S = 0.3
 
 _SWIPES = ("down", "left", "right", "up")
@@ -54,12 +53,12 @@ _OTHERS = [name for name in SHAPES if name not in STARTER_LABELS and not name.st
 
 # One draw picks a stream's kind: the first whose bound it is below, or else one natural gesture.
 # More streams without a gesture give fewer false events, and miss more gestures.
-_IDLE_HAND_BELOW = 0.13
-_BYSTANDERS_BELOW = 0.47
+_IDLE_HAND_BELOW = 0.15
+_BYSTANDERS_BELOW = 0.5
 _RHYTHM_BELOW = 0.55
-_RUN_BELOW = 0.61
-_SEVERAL_GESTURES_BELOW = 0.68
-_OTHER_SHAPE_BELOW = 0.75
+_RUN_BELOW = 0.575
+_SEVERAL_GESTURES_BELOW = 0.64
+_OTHER_SHAPE_BELOW = 0.74
 
 # The checkpoint keeps samples for export, each kind from streams of its own.
 _FIRST_UNSEEN_SHOT = 10**9
@@ -86,7 +85,7 @@ def _any_script(rng: Generator) -> scripts.Script | None:
     if draw < _BYSTANDERS_BELOW:
         return None
     if draw < _RHYTHM_BELOW:
-        return scripts.rhythmic_script(rng, str(rng.choice([*STARTER_LABELS, *_SWIPES * 3])), int(rng.integers(1, 6)))
+        return scripts.rhythmic_script(rng, str(rng.choice([*STARTER_LABELS, *_SWIPES * 3])), int(rng.integers(1, 8)))
     if draw < _RUN_BELOW:
         return _run_of_swipes(rng)
     if draw < _SEVERAL_GESTURES_BELOW:
@@ -109,7 +108,7 @@ def _several_gestures(rng: Generator) -> scripts.Script:
     return scripts.plain_script(rng, names, duration_s, rest_s=rng.uniform(0.35, 1))
 
 
-def _pretrained() -> HyperframeSequence:
+def _pretrained(path: Path) -> HyperframeSequence:
     """Return the pre-trained network. Each read-out row is the mean of those of its label's shapes."""
     known = [NONE, *SHAPES]
     stream_rows = [
@@ -118,7 +117,7 @@ def _pretrained() -> HyperframeSequence:
     clip_rows = [[len(known) + row for row in rows] for rows in stream_rows]
     timing_rows = [[-2], [-1]]
 
-    weights = load_file(PRETRAINED)
+    weights = load_file(path)
     for name in ("readout.linear.weight", "readout.linear.bias"):
         means = [weights[name][rows].mean(0) for rows in stream_rows + clip_rows + timing_rows]
         weights[name] = torch.stack(means)
@@ -174,15 +173,15 @@ def _trimmed(stream: Stream) -> tuple[str, Clip]:
 
 
 def main(
-    photos: Annotated[Path, typer.Argument(help="A folder with clones of the photo sets.")],
+    weights: Annotated[Path, typer.Argument(help="What the first round of recipes.pretrain wrote.")],
     output: Annotated[Path, typer.Option("--output", "-o")] = STARTER,
     checkpoint: Path = Path("starter.checkpoint"),
-    updates: int = 5000,
+    updates: int = 6000,
     seed: int = 1,
 ) -> None:
     torch.manual_seed(seed)
-    batches = RenderedBatches(starter_script, LABELS, seed, Photographed(photos))
-    *_, averaged = fit_rendered(Probed(_pretrained()), batches, Probed.forward, updates, _RATE)
+    batches = RenderedBatches(starter_script, LABELS, seed, photos=None)
+    *_, averaged = fit_rendered(Probed(_pretrained(weights)), batches, Probed.forward, updates, _RATE)
     _lean(averaged.network)
     save_halved(averaged.network.state_dict(), STARTER_WEIGHTS)
     saved = _checkpoint(averaged.network, batches, np.random.default_rng(seed))

@@ -4,10 +4,18 @@ import numpy as np
 
 from gestlet.arrays import Array
 
+_SENSOR_NOISE = 8  # grey levels; a smaller difference in one pixel is not movement
 _CELLS = 32  # on the longer side. Means over cells are free of noise, and change in proportion to speed
 _NOISE_LEVELS = 2.5
 _ROUNDS = 3
+_STILL = 11  # a pause is still if the most change is this many times its own
 _PLAINER = 1.5  # how much more the movement must stand out once the camera's is taken away
+
+
+def changed_share(frames: Array) -> Array:
+    """The root of the share of pixels that differ between each frame and the next but one. Any movement counts."""
+    flat = frames.reshape(len(frames), -1).astype(np.int16)
+    return np.asarray(np.sqrt((np.abs(flat[2:] - flat[:-2]) > _SENSOR_NOISE).mean(1)))
 
 
 def thumbnails(squares: Array) -> Array:
@@ -32,7 +40,7 @@ def picture_change(small: Array) -> Array:
     if not len(differences):
         return np.zeros(0)
     plain = _amount(differences)
-    if np.quantile(plain, 0.25) * _PLAINER**6 < plain.max():  # the pauses are still already
+    if np.quantile(plain, 0.25) * _STILL < plain.max():  # the pauses are still already
         return plain
     # Before a bare wall, a hand passes for the whole picture. Then nothing stands out, and the plain measure is kept.
     steadied = _amount(_less_the_camera(differences, (small[2:] + small[:-2]) / 2))

@@ -31,6 +31,8 @@ _HIPS = [index for index, name in enumerate(BODY.joints) if name.endswith(("hip"
 _BONE_SPREAD = 0.1  # as a share of each bone's length
 _LOG_STRETCH_SPREAD = 0.1  # of each axis
 _JOINT_OFFSET_SPREAD = 0.045  # in radii: trackers disagree about where a joint is
+_REACH_SPREAD = 0.15  # as a share of a movement
+_MOST_STRAY = 0.3  # as a share of each bone's length
 _MAX_JITTER = 0.015  # in radii
 _MAX_GAP_SHARE = 0.4  # of a stream's ticks; enough must be left to show the gesture
 
@@ -116,6 +118,8 @@ class KeypointViews:
         """Return ticks [T, J, D + 1] that show the take at the times `source_s`."""
         clip = take.open()
         points = clip.data[clip.nearest(source_s)]
+        if rng.random() < self._augmentation.other_style_chance:
+            points = self._in_another_style(rng, points, times_s)
         if away.any():
             self._move_away(rng, points, away, holds=take.spans[0].held)
         if take.label and take.spans[0].held:  # a hand that holds a pose need not hold its place
@@ -134,6 +138,17 @@ class KeypointViews:
         points = clip.data[clip.nearest(times_s)]
         distances = np.linalg.norm(points - points[0], axis=2)
         return np.asarray(np.nan_to_num(distances).mean(1))
+
+    def _in_another_style(self, rng: Generator, points: Array, times_s: Array) -> Array:
+        """Make each bone's movement larger or smaller, and let it stray slowly. What hangs from it moves along."""
+        bones = np.nan_to_num(points - points[:, self._parents])
+        present = np.isfinite(points).all(2, keepdims=True)
+        moves = (bones - bones.sum(0) / present.sum(0).clip(1)) * present
+        gains = rng.normal(0, _REACH_SPREAD) + rng.normal(0, _REACH_SPREAD, bones.shape[1:])
+        waves = np.sin(times_s[:, None, None] * rng.uniform(1, 5, bones.shape[1:]) + rng.uniform(0, 7, bones.shape[1:]))
+        lengths = np.linalg.norm(bones, axis=2, keepdims=True)
+        changes = moves * gains + waves * lengths * rng.uniform(0, _MOST_STRAY)
+        return np.asarray(points + self._ancestors @ changes.astype(np.float32))
 
     def _move_away(self, rng: Generator, points: Array, away: Array, *, holds: bool) -> None:
         """Blend `points` into another pose or slide them out of view, in place."""

@@ -115,6 +115,8 @@ class Augmentation:
     other_pose_chance: float = 0.7
     """An entry or exit blends with another pose from the data, as between two gestures.
     Otherwise the skeleton moves into or out of view."""
+    other_style_chance: float = 0.7
+    """Each limb moves further or less far, and strays a little from its way, as another person's would."""
     jitter_chance: float = 0.5
     """Every joint trembles from frame to frame, as a tracker's estimates do."""
     tracker_gaps_chance: float = 0.3

@@ -13,7 +13,9 @@ from gestlet_training.data.cache import cached_flow
 from gestlet_training.data.reading import read_takes
 from gestlet_training.data.takes import Take
 from gestlet_training.kinds import kind_of
+from gestlet_training.models.table import MODELS
 from gestlet_training.plan.input import choose_input
+from gestlet_training.plan.spans import spans_of
 from gestlet_training.settings import Settings
 
 MIN_CLIP_S = 0.1
@@ -36,6 +38,8 @@ def load_data_set(
     choice = choose_input(items, settings, progress, wanted)
     takes = read_takes(items, choice.spec, choice.tracker_models, progress, "Reading clips")
     usable = _usable(takes, choice.spec, progress)
+    if MODELS[choice.model].reads == "window":  # as `classify` cuts a clip for it
+        usable = [replace(take, spans=spans_of(take.item, take.open(), generous=True)) for take in usable]
     lost = sorted(_labels(takes) - _labels(usable))
     if lost:
         raise InputError(f"No usable clip is left of {', '.join(map(repr, lost))}. Record more, or remove the class.")

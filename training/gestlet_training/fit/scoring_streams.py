@@ -31,8 +31,7 @@ _MAX_AUGMENTED_STREAMS = 200  # over all folds
 _STREAMS_PER_TAKE = 5
 _TAKE_S = 120  # a long recording counts as one take for each such stretch
 
-# Generated movement is played for this share of the streams that training drew, so that a short training stays short.
-_GENERATED_SHARE = 0.1
+_DRAWN_SHARE = 0.1  # of the streams that training draws, at most, so that a short training stays short
 _MAX_GENERATED_S = 600
 _COSTLY_GENERATED_S = 20  # for a model whose steps are not cheap
 _MAX_NONE_S = 1800  # of the user's own footage, in pieces that fit in memory
@@ -46,6 +45,7 @@ class Scorer:
         self._network = network
         self._plan = plan
         self._settings = settings
+        self._most_streams = math.ceil(_DRAWN_SHARE * plan.schedule.updates * plan.schedule.batch)
 
     def outcomes(self, items: Sequence[Item]) -> list[Outcome]:
         """What `evaluate` finds."""
@@ -61,7 +61,8 @@ class Scorer:
         if not takes or not MODELS[self._plan.model].has_cheap_steps:
             return []
         amount = max(len(takes), math.ceil(sum(take.duration_s for take in takes) / _TAKE_S))
-        count = min(_STREAMS_PER_TAKE * amount, _MAX_AUGMENTED_STREAMS // len(self._plan.split.folds))
+        most = min(_MAX_AUGMENTED_STREAMS, self._most_streams) // len(self._plan.split.folds)
+        count = min(_STREAMS_PER_TAKE * amount, most)
         sampler = self._sampler(takes)
         drawn = (sampler.draw(rng) for _ in range(count))
         return [_scored(stream, self.play, self.description.timing) for stream in drawn if stream.spans]
@@ -90,7 +91,7 @@ class Scorer:
         wanted_s = _MAX_GENERATED_S if MODELS[plan.model].has_cheap_steps else _COSTLY_GENERATED_S
         scored = []
         total_s = 0.0
-        for _ in range(math.ceil(_GENERATED_SHARE * plan.schedule.updates * plan.schedule.batch)):
+        for _ in range(self._most_streams):
             scored.append(_scored(sampler.background(rng), self.play, self.description.timing))
             total_s += scored[-1].duration_s
             if total_s >= wanted_s:

@@ -130,6 +130,7 @@ def _mirror_labels(looks: Looks, forms: _Forms, *, shows_sides: bool) -> dict[st
     are_signs = shows_sides and not twins and len(one_way) < _COMMANDS_SHARE * len(gestures)
 
     need_side = {label for label in gestures if _NAMES_A_SIDE.search(label)}
+    need_side.update(label for label in gestures if np.mean([look.is_of_legs for look in looks[label]]) > 0.5)
     need_side.update(itertools.chain(*_mirror_images(looks)), [] if are_signs else one_way)
     mirrors = {label: label for label in gestures if label not in need_side} | twins
     if len(mirrors) == len(gestures):  # otherwise the mirror image of what must not fire might be a gesture

@@ -15,6 +15,7 @@ _MIN_UPDATES = 2
 # A longer trial would be nearer to the model that ships, and leave time for fewer folds.
 _TRIAL_SHARE = 0.45
 _MAX_TRIALS = 3
+_SHORTEST_REPEATED = 50  # testing a shorter trial takes longer than training it
 _LONGEST_TRIAL = 600
 _SPARED_SHARE = 0.5  # of the first trial's updates, from which the last fit goes on
 
@@ -44,12 +45,13 @@ def choose_schedule(usual: Hyperparameters, takes: Sequence[Take], settings: Set
     usual_rate = _FROZEN_RATE if settings.freeze else usual.rate * (_REFINING if refines else 1)
     updates = max(math.ceil(draws / batch), _MIN_UPDATES)
     trial_updates = min(math.ceil(_TRIAL_SHARE * updates), _LONGEST_TRIAL)
+    affordable = usual.trial_updates // trial_updates if trial_updates >= _SHORTEST_REPEATED else 1
     return Schedule(
         updates=updates,
         batch=batch,
         rate=settings.rate or usual_rate,
         decay=usual.decay,
         trial_updates=trial_updates,
-        most_trials=min(max(usual.trial_updates // trial_updates, 1), _MAX_TRIALS),
+        most_trials=min(max(affordable, 1), _MAX_TRIALS),
         final_updates=updates - int(_SPARED_SHARE * trial_updates),
     )

@@ -26,7 +26,7 @@ _PASSING_BELOW = 0.83
 _STOOPING_BELOW = 0.9
 _BYSTANDER_COUNT_CHANCES = (0.04, 0.78, 0.18)  # of none, one and two
 # One draw adds to a bystander, or to none, a back close to the camera, or else stirring shapes.
-_BACK_BELOW = 0.18
+_BACK_BELOW = 0.2
 _CLUTTER_BELOW = 0.34
 _TRIES = 4  # to place a person so that the gesture stays in view
 _QUIET_HANDS_CHANCE = 0.2  # of someone who talks

@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from gestlet.arrays import Array
 from gestlet_training.rendering import textures
-from gestlet_training.rendering.scripts import Keyframe, Script, idle_script, natural_script
+from gestlet_training.rendering.scripts import Keyframe, Script, idle_script, natural_script, plain_script
 from gestlet_training.rendering.sprites import SUBPIXEL_BITS, Sprite, paint
 from gestlet_training.rendering.stances import wander
 
@@ -69,7 +69,11 @@ class Back:
         if rng.integers(2):
             points = 1 - points.conj()
         self._corners, collar = np.split(points.real * size.real + 1j * points.imag * size.imag, [len(corners)])
-        moves = _moves(rng, times_s) * size.real * rng.uniform(0.2, 0.65)
+        if rng.integers(3):  # as clean and as long as a swipe, so that only the look tells it from one
+            stroke = plain_script(rng, ["right"], rng.uniform(0.5, 2), rest_s=rng.uniform(0.1, 0.6))
+            moves = stroke.at(times_s)[0] * rng.choice([-1, 1]) * size.real * rng.uniform(0.2, 0.55)
+        else:
+            moves = _moves(rng, times_s) * size.real * rng.uniform(0.2, 0.65)
         self._moves = moves.real + 0.3j * moves.imag
         height, width = int(size.imag), int(size.real)
         folds = textures.clouds(rng, height, width, cell=rng.uniform(5, 40)) * rng.uniform(0, 10)

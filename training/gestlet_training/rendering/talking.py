@@ -36,7 +36,7 @@ def looming(rng: Generator, times_s: Array, size: complex) -> Stance:
     from_edge = rng.uniform(-0.2, 0.3)
     across = rng.choice([from_edge, 1 - from_edge])
     neck = complex(size.real * across, size.imag * rng.uniform(-0.4, 1.25))
-    return _restless(rng, times_s, neck, head_px, sway=rng.uniform(0.1, 0.7))
+    return _restless(rng, times_s, neck, head_px, sway=rng.uniform(0.1, 0.9))
 
 
 def _restless(rng: Generator, times_s: Array, neck: complex, head_px: float, sway: float) -> Stance:

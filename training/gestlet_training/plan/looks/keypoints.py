@@ -55,7 +55,14 @@ def _look(take: Take, span: Span, skeleton: Skeleton) -> Look:
         ways=("", "") if span.held else (_way(whole / size), _way(mirrored / size)),
         duration_s=span.duration_s,
         place=np.nan_to_num(np.nanmean(points, (0, 1))) / (_PLACES_APART * size),
+        is_of_legs=_busiest_joint(points, skeleton).endswith(("knee", "ankle", "foot")),
     )
+
+
+def _busiest_joint(points: Array, skeleton: Skeleton) -> str:
+    """The one that moves most about the middle of all."""
+    spreads = np.nanstd(points - np.nanmedian(points, 1, keepdims=True), 0)
+    return skeleton.joints[int(np.nan_to_num(np.linalg.norm(spreads, axis=1)).argmax())]
 
 
 def _along_the_way(points: Array, share: float) -> Array:

@@ -40,6 +40,8 @@ class Look:
     duration_s: float
     place: Array
     """Where it is done, and in video how large. Places that are 1 apart are plainly different."""
+    is_of_legs: bool = False
+    """Whether a leg moves most. People have no other leg to do it with, as they have another hand."""
     hand_shape: Array = field(default_factory=lambda: np.zeros(1))
     """In video, what the hand-shape reader sees."""
     chances: Mapping[str, float] = field(default_factory=dict)

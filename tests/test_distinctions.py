@@ -63,6 +63,11 @@ def test_it_never_repeats_a_class_that_another_is_the_repeat_of(tmp_path):
     assert max(len(spans) for spans in drawn_spans(plan, "twice")) > 1
 
 
+def test_a_model_reads_places_where_two_classes_need_them(tmp_path):
+    plan = planned(hand_folder(tmp_path, ["high", "low", "fist"]))
+    assert plan.distinctions.by_place == [("high", "low")] and plan.blueprint.design.places
+
+
 def test_only_the_classes_that_need_their_side_are_not_mirrored(tmp_path):
     limits = planned(hand_folder(tmp_path, ["this-hand", "that-hand", "fist", "back", "forth"])).distinctions.limits
     mirrored = {label: each.mirrored for label, each in limits.items() if each.mirrored}
@@ -83,7 +88,7 @@ def test_ordinary_classes_are_free_of_limits(pose_data):
 @pytest.mark.slow
 @pytest.mark.parametrize("labels", [["quick", "slow", "this-hand", "that-hand"], ["once", "twice", "high", "low"]])
 def test_such_classes_are_told_apart_live(labels, tmp_path):
-    trained = unexported(hand_folder(tmp_path / "data", labels), tmp_path)
+    trained = unexported(hand_folder(tmp_path / "data", labels), tmp_path, epochs=350)
     found = float_figures(trained, hand_folder(tmp_path / "new", labels, first_seed=100, people=5))
     assert found["accuracy"] >= 0.95 and found["detection_rate"] >= 0.95 and found["false_per_gesture"] <= 0.05
 

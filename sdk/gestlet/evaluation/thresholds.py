@@ -45,7 +45,7 @@ class ScoredStream:
 
 
 def with_threshold(settings: TriggerSettings, fire_at: float) -> TriggerSettings:
-    return replace(settings, fire_at=fire_at, rearm_below=min(REARM_BELOW, fire_at / 2))
+    return replace(settings, fire_at=fire_at, rearm_below=min(settings.rearm_below, fire_at / 2))
 
 
 def event_score(streams: Sequence[ScoredStream], labels: Sequence[str], settings: TriggerSettings) -> EventScore:

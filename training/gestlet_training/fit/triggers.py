@@ -33,7 +33,15 @@ _RETURN_SHARE = 1.2
 _MAX_RETURN_S = 1.4
 _RETURN_EXAMPLES = 5
 
-_MAX_WAIT_S = 0.16  # for further steps to confirm an event; any longer would lose quick repeats
+# A slow gesture's score may sag and rise again before it ends, and has time to fall far before a repeat.
+_SLOW_S = 1.0
+_SLOW_REARM_BELOW = 0.06
+
+# For further steps to confirm an event. Any longer would lose quick repeats.
+_MAX_WAIT_S = 0.16
+_MAX_WAIT_SHARE = 0.18  # of the time to a repeat, if that is more
+_LONGEST_WAIT_S = 0.25
+_LOWER_PER_S = 0.9  # in video, a score that must last is as quiet at a lower threshold
 # A pose that a hand only passes through lasts less than the first, and a tracker's lapse less than the second.
 _HOLD_S = 0.2
 _RELEASE_S = 0.345
@@ -51,7 +59,7 @@ def usual_trigger(timing: Timing, short_s: float | None = None, held: Collection
     return TriggerSettings(
         fire_at=_USUAL_THRESHOLD,
         steps=1,
-        rearm_below=REARM_BELOW,
+        rearm_below=_SLOW_REARM_BELOW if short_s >= _SLOW_S and not held else REARM_BELOW,
         repeat_s=round(max(_REPEAT_SHARE * short_s, _MIN_REPEAT_S), 3),
         quiet_s=round(min(_QUIET_SHARE * short_s, _MAX_QUIET_S), 3),
         return_s=round(min(_RETURN_PAUSE_S + _RETURN_SHARE * timing.typical_s, _MAX_RETURN_S), 3),
@@ -91,7 +99,9 @@ def choose_trigger(
     """
     candidates: list[TriggerSettings] = []
     gains: list[float] = []
-    for steps in range(1, 2 + int(_MAX_WAIT_S / description.timing.step_s)):
+    step_s = description.timing.step_s
+    wait_s = min(max(_MAX_WAIT_S, _MAX_WAIT_SHARE * description.trigger.repeat_s), _LONGEST_WAIT_S)
+    for steps in range(1, 2 + int(wait_s / step_s)):
         rising = [with_threshold(replace(description.trigger, steps=steps), fire_at) for fire_at in _THRESHOLDS]
         candidates += rising
         gains += _gains(rising, streams, description).tolist()
@@ -107,7 +117,9 @@ def choose_trigger(
         capped = with_threshold(candidate, min(candidate.fire_at, max(usual, _HIGHEST_FOR_GENERATED)))
         events = event_score(own, description.labels, candidate).false_events
         events += event_score(generated, description.labels, capped).false_events
-        return -max(events - allowed, 0), gains[index] - kind.threshold_pull * (candidate.fire_at - usual) ** 2
+        waited_s = 0 if description.held_poses or not kind.has_pictures else (candidate.steps - 1) * step_s
+        pull = kind.threshold_pull * (candidate.fire_at - usual + _LOWER_PER_S * waited_s) ** 2
+        return -max(events - allowed, 0), gains[index] - pull
 
     return candidates[max((index for index, gain in enumerate(gains) if gain >= least_gain), key=merit)]
 

@@ -104,7 +104,7 @@ MODELS = {
         builder="builders:build_hyperframe_sequence",
         reads="hyperframes",
         hyperparameters=Hyperparameters(
-            batch=8, epochs=50, min_updates=600, max_updates=2000, rate=4e-3, trial_updates=800
+            batch=8, epochs=50, min_updates=800, max_updates=2000, rate=4e-3, trial_updates=800
         ),
         choices=("shapes", "remembers", "places"),
         first_weights="rendered",

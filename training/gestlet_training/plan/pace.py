@@ -16,7 +16,7 @@ _MIN_DURATION_S = 0.1  # so that a gesture of no length cannot ask for an endles
 
 _HYPERFRAME_FRAMES = 4  # as in the shipped weights
 _HYPERFRAME_HOP = 3  # neighbours share one frame, so that no movement falls between them
-_HYPERFRAMES_PER_GESTURE = 9  # more would show finer movement, and cost more
+_HYPERFRAMES_PER_GESTURE = 7.5  # more would show finer movement, and cost more
 # In camera frames. Closer frames would cost more, and further ones would lose a quick hand.
 _MIN_FRAMES_APART = 2
 _MAX_FRAMES_APART = 4

@@ -80,8 +80,10 @@ def make_plan(
         data = replace(data, takes=with_soft_labels(teacher, data.takes, labels, progress))
 
     known = known_shapes(looks) if settings.origin_for(data.model) == "rendered" else {}
-    refines = bool(extended) or len(known) == len(labels) - 1
-    schedule = choose_schedule(model.hyperparameters, data.takes, settings, refines=refines)
+    recognises = len(known) == len(labels) - 1
+    schedule = choose_schedule(
+        model.hyperparameters, data.takes, settings, recognises=recognises, extends=bool(extended)
+    )
     known_people = earlier.people or () if earlier else ()
     plan = Plan(
         data=data,

@@ -9,7 +9,10 @@ from gestlet_training.models.table import Hyperparameters
 from gestlet_training.settings import Settings
 
 _FROZEN_RATE = 1e-2  # a linear classifier alone bears a higher rate than a whole network
-_REFINING = 0.3  # the share of the usual rate where the first weights know the gestures, and should go on knowing them
+# Where the first weights know the gestures already, a lower rate keeps what they know and a few clips do not show.
+_GENTLEST = 0.3  # as a share of the usual rate
+_FULL_RATE_FROM = 100  # examples
+_GENTLE_UPDATES = 0.75  # of the usual fewest
 _MIN_UPDATES = 2
 
 # A longer trial would be nearer to the model that ships, and leave time for fewer folds.
@@ -32,17 +35,23 @@ class Schedule:
     """In place of `updates`, after a trial."""
 
 
-def choose_schedule(usual: Hyperparameters, takes: Sequence[Take], settings: Settings, *, refines: bool) -> Schedule:
+def choose_schedule(
+    usual: Hyperparameters, takes: Sequence[Take], settings: Settings, *, recognises: bool, extends: bool
+) -> Schedule:
+    """The first weights may already recognise all gestures, or be those of a model that the data extends."""
     examples = sum(len(take.spans) for take in takes)
+    rate_share = 1.0
+    if recognises or extends:
+        rate_share = _GENTLEST if extends else min(max(examples / _FULL_RATE_FROM, _GENTLEST), 1)
     if settings.epochs:
         draws = settings.epochs * examples
     else:
         filmed_holds = sum(span.held for take in takes for span in take.spans if take.picture)
         draws = usual.epochs * (examples + filmed_holds)  # their streams are short, and pixels are slow to tell fingers
-        draws = max(draws, usual.min_updates * usual.batch)
+        draws = max(draws, usual.min_updates * usual.batch * (_GENTLE_UPDATES if rate_share < 1 else 1))
         draws = min(draws, usual.max_updates * usual.batch)
     batch = settings.batch or usual.batch
-    usual_rate = _FROZEN_RATE if settings.freeze else usual.rate * (_REFINING if refines else 1)
+    usual_rate = _FROZEN_RATE if settings.freeze else usual.rate * rate_share
     updates = max(math.ceil(draws / batch), _MIN_UPDATES)
     trial_updates = min(math.ceil(_TRIAL_SHARE * updates), _LONGEST_TRIAL)
     affordable = usual.trial_updates // trial_updates if trial_updates >= _SHORTEST_REPEATED else 1

@@ -10,7 +10,7 @@ from gestlet.data.spans import Span
 from gestlet.keypoints.points import upright
 from gestlet.pixels import FrameFormat
 from gestlet.skeletons import Skeleton
-from gestlet_training.augment.keypoints import radius
+from gestlet_training.augment.keypoints import radius, sample_poses
 from gestlet_training.data.takes import Take
 from gestlet_training.plan.looks.record import BEGINNINGS, Look, Looks, look_at
 
@@ -30,11 +30,13 @@ _MIRROR = FrameFormat(mirrored=True)
 
 
 def keypoint_looks(takes: Sequence[Take], skeleton: Skeleton) -> Looks:
+    poses = sample_poses(takes, count=300)
+    usual_size = max(radius(poses[:, joints]) for joints in skeleton.parts())
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # points may be missing
-        return look_at(takes, lambda take, span: _look(take, span, skeleton), _BUDGET)
+        return look_at(takes, lambda take, span: _look(take, span, skeleton, usual_size), _BUDGET)
 
 
-def _look(take: Take, span: Span, skeleton: Skeleton) -> Look:
+def _look(take: Take, span: Span, skeleton: Skeleton, usual_size: float) -> Look:
     clip = take.open()
     points = clip.data[clip.nearest(np.linspace(span.start_s, span.end_s, _MOMENTS))]
     seen = np.isfinite(points).any((1, 2))
@@ -54,7 +56,7 @@ def _look(take: Take, span: Span, skeleton: Skeleton) -> Look:
         mirrored=_form(mirrored, skeleton),
         ways=("", "") if span.held else (_way(whole / size), _way(mirrored / size)),
         duration_s=span.duration_s,
-        place=np.nan_to_num(np.nanmean(points, (0, 1))) / (_PLACES_APART * size),
+        place=np.nan_to_num(np.nanmean(points, (0, 1))) / (_PLACES_APART * usual_size),
         is_of_legs=_busiest_joint(points, skeleton).endswith(("knee", "ankle", "foot")),
     )
 

@@ -197,7 +197,7 @@ def training(
                 item = items[index % len(items)]
                 _write_repeated(item.path, data / str(item.label) / f"{item.path.stem}-{index}.mp4")
             empty_cache = str(Path(folder, "cache"))
-            trained = train_by_command(data, bundle, "--epochs", "1", cache=empty_cache)
+            trained = train_by_command(data, bundle, "--input", "video", "--epochs", "1", cache=empty_cache)
             spent = {key: trained[key] for key in ("training_cpu_s", "training_memory_mb")}
             print_figures({"clips": count} | spent)
             if count == min(_TRAINING_CLIPS):

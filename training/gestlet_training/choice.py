@@ -101,7 +101,9 @@ def _why_not(name: InputName, best: Tried, items: Sequence[Item], fitter: Fitter
         return f"it could not do plainly better than {best.plan.data.spec.name}, and costs more"
     if sum(take.duration_s for take in best.plan.data.takes) > _MAX_FOOTAGE_S:
         return f"tracking over an hour of video takes long. To try it, add --input {name}"
-    return fitter.from_main(why_not_tracked(name, items, fitter.progress) if fitter.is_main else "")
+    with fitter.accelerator.local_main_process_first():
+        reason = why_not_tracked(name, items, fitter.progress)
+    return fitter.from_main(reason)
 
 
 def _row(tried: Tried) -> Compared:

@@ -102,7 +102,7 @@ class Settings:
         """Where the first weights come from: as in `Model.first_weights`, the starter, or a checkpoint's path."""
         usual = MODELS[model].first_weights
         origin = self.start_from or usual
-        if origin == "imagenet" and model in KEYPOINT_MODELS:
+        if origin == "imagenet" and usual in ("scratch", "generated"):
             raise InputError(f"{model} has no ImageNet weights. Leave out --start-from, or give a checkpoint.")
         if origin == "scratch" and self.freeze:
             raise InputError("--freeze needs trained features. Add --start-from with a checkpoint, or leave it out.")

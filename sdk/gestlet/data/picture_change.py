@@ -21,7 +21,7 @@ def changed_share(frames: Array) -> Array:
 def thumbnails(squares: Array) -> Array:
     """Frames [T, S, S] or [T, S, S, 3] to small grey ones, without the black bars that make them square."""
     grey = squares[..., 1] if squares.ndim == 4 else squares
-    lit = grey[:: max(len(grey) // 4, 1)].any(0)
+    lit: Array = np.asarray(grey[:: max(len(grey) // 4, 1)].any(0))
     rows, columns = (np.flatnonzero(lit.any(axis)) for axis in (1, 0))
     side = len(lit)
     cell = max(side // _CELLS, 1)
@@ -30,7 +30,7 @@ def thumbnails(squares: Array) -> Array:
     top, left = (top, 0) if top > left else (0, left)
     height, width = (side - 2 * top) // cell, (side - 2 * left) // cell
     picture = grey[:, top : top + height * cell, left : left + width * cell]
-    row_sums = picture.reshape(len(grey), height, cell, -1).sum(2, dtype=np.uint16)
+    row_sums = picture.reshape(len(grey), height, cell, -1).sum(2, dtype=np.int32)
     return np.asarray(sum(row_sums[..., offset::cell] for offset in range(cell)) / np.float32(cell * cell))
 
 

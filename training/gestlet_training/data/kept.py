@@ -87,6 +87,7 @@ def _take(label: str, number: int, clip: Clip, span: Span | None) -> Take:
 def _picture_size(squares: Array) -> tuple[int, int]:
     """The width and height of what lies between the black bars of frames [T, S, S] or [T, S, S, 3]."""
     side = squares.shape[1]
-    lit = np.asarray(squares.reshape(len(squares), side, side, -1).any((0, 3)))
-    width, height = (side - int(used.argmax()) - int(used[::-1].argmax()) for used in (lit.any(0), lit.any(1)))
+    lit: Array = np.asarray(squares.reshape(len(squares), side, side, -1).any((0, 3)))
+    columns, rows = np.asarray(lit.any(0)), np.asarray(lit.any(1))
+    width, height = (side - int(used.argmax()) - int(used[::-1].argmax()) for used in (columns, rows))
     return width, height

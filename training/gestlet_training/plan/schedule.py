@@ -48,7 +48,7 @@ def choose_schedule(
     else:
         filmed_holds = sum(span.held for take in takes for span in take.spans if take.picture)
         draws = usual.epochs * (examples + filmed_holds)  # their streams are short, and pixels are slow to tell fingers
-        draws = max(draws, usual.min_updates * usual.batch * (_GENTLE_UPDATES if rate_share < 1 else 1))
+        draws = max(draws, round(usual.min_updates * usual.batch * (_GENTLE_UPDATES if rate_share < 1 else 1)))
         draws = min(draws, usual.max_updates * usual.batch)
     batch = settings.batch or usual.batch
     usual_rate = _FROZEN_RATE if settings.freeze else usual.rate * rate_share

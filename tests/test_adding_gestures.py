@@ -82,15 +82,17 @@ def test_the_starters_weights_are_those_of_its_bundle():
     assert np.abs(np.subtract([step.scores for step in bundled], [step.scores for step in floats])).mean() < 0.01
 
 
-def test_a_released_checkpoint_keeps_its_gestures_too(tmp_path):
+def test_a_released_checkpoint_keeps_the_gestures_that_it_has_examples_of_and_names_the_others(tmp_path):
+    """The stored checkpoint was cut down to one clip, of a circle."""
     earlier = stored_copy("keypoints.checkpoint", tmp_path)
     for seed in range(4):
         made.save_keypoints(tmp_path / f"data/up/p{seed}_1.npz", made.skeletons(made.script(["up"], seed), seed))
-    old = inherit(Settings(start_from=earlier))[1].description.gestures
+    notes = []
     kept, dropped = (
-        unexported(tmp_path / "data", tmp_path, start_from=earlier, epochs=1, keep=k) for k in (None, False)
+        unexported(tmp_path / "data", tmp_path, notes, start_from=earlier, epochs=1, keep=k) for k in (None, False)
     )
-    assert kept.description.gestures == tuple(sorted([*old, "up"])) and dropped.description.gestures == ("up",)
+    assert kept.description.gestures == ("circle", "up") and dropped.description.gestures == ("up",)
+    assert any("It holds no example of left, right" in note for note in notes)
 
 
 def notices_of(root, names, events=None, **settings):

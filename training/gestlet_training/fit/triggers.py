@@ -111,10 +111,11 @@ def choose_trigger(
 
     kind = kind_of(description.input)
     usual = _POSES_THRESHOLD if description.held_poses == description.gestures else kind.usual_threshold
+    highest = _POSES_THRESHOLD if description.held_poses else max(usual, _HIGHEST_FOR_GENERATED)
 
     def merit(index: int) -> tuple[float, float]:
         candidate = candidates[index]
-        capped = with_threshold(candidate, min(candidate.fire_at, max(usual, _HIGHEST_FOR_GENERATED)))
+        capped = with_threshold(candidate, min(candidate.fire_at, highest))
         events = event_score(own, description.labels, candidate).false_events
         events += event_score(generated, description.labels, capped).false_events
         waited_s = 0 if description.held_poses or not kind.has_pictures else (candidate.steps - 1) * step_s

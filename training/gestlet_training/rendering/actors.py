@@ -140,9 +140,7 @@ def _placed_in_picture(rng: Generator, script: Script, places: Array, size: comp
     slack_x = max(0.48 * width - np.abs(path.real).max() * scale_x, 0)
     slack_y = max(0.46 * height - np.abs(path.imag).max() * scale_y, 0)
     offset_x = slack_x * rng.uniform(-0.9, 0.9)
-    # A level stroke lies higher up, which leaves room for the hand. An upright one may end with only a finger in view.
-    lowest = 1.4 if np.ptp(path.imag) > np.ptp(path.real) else 0.6
-    offset_y = min(min(slack_y, 0.3 * height) * rng.uniform(-1, lowest), slack_y)
+    offset_y = min(slack_y, 0.3 * height) * rng.uniform(-1, 0.6)  # higher up leaves room for the hand
     if script.low:
         offset_y = height * rng.uniform(0.28, 0.45)
         scale_x = min(scale_x, 0.4 * width)

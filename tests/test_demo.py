@@ -83,7 +83,8 @@ def test_the_demo_and_the_readme_name_the_users_own_left(monkeypatch, capsys):
     monkeypatch.setattr("gestlet_demo.commands.has_screen", lambda: True)
     monkeypatch.setattr("gestlet.outputs.pictures.Window", mock.Mock())
     monkeypatch.setattr("gestlet.sources.playback.paced", iter)
-    assert [line.split()[2] for line in gestlet("demo").stdout.splitlines()] == GESTURES
+    assert [line.split()[2] for line in gestlet("demo", "--bundle=starter").stdout.splitlines()] == GESTURES
+    assert [line.split()[2] for line in gestlet("demo").stdout.splitlines()][1:3] == ["left", "right"]
 
 
 def test_no_snippet_in_the_docs_mirrors_a_users_own_bundle():

@@ -18,10 +18,10 @@ import torch
 import made
 from gestlet import BundleError, InputError, Recognizer
 from gestlet.bundle import STARTER, beside
+from gestlet.bundle.leftovers import sweep
 from gestlet.data.dataset import list_dataset
 from gestlet.outputs.progress import Progress
 from gestlet.outputs.video_file import save_new_clip
-from gestlet_export.leftovers import sweep
 from gestlet_training.data.data_set import load_data_set
 from gestlet_training.settings import Settings
 from support import COMMAND, contents, refusal, trained_weights

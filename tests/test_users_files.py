@@ -12,12 +12,12 @@ import pytest
 import made
 from gestlet import InputError
 from gestlet.bundle import STARTER, Bundle
+from gestlet.bundle.leftovers import sweep
+from gestlet.bundle.replacing import BUNDLE, replacing
 from gestlet.inputs import KeypointInput
 from gestlet.outputs.atomic import OLD, WRITER, staged
 from gestlet.skeletons import HAND
 from gestlet_export.bundling import export_bundle
-from gestlet_export.leftovers import sweep
-from gestlet_export.replacing import BUNDLE, replacing
 from gestlet_training import train as training
 from gestlet_training.checkpoint import Checkpoint
 from stored.copies import STORED

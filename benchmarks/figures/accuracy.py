@@ -66,7 +66,7 @@ def pick_clips(items: Sequence[Item], per_class: int, seed: int) -> list[Item]:
 def idle_figures(recognizer: Recognizer, folder: Path) -> dict[str, Any]:
     """Play each file of `folder` as a stream, in which every event is false."""
     recordings = [Item(path=path) for path in sorted(folder.iterdir())]
-    outcomes = Evaluator(recognizer.pipeline).evaluate(recordings)
+    outcomes = Evaluator.of(recognizer).evaluate(recordings)
     events = sum(len(outcome.events) for outcome in outcomes)
     minutes = sum(outcome.stream.duration_s for outcome in outcomes) / 60
     return {
@@ -92,7 +92,7 @@ def _test_figures(
     idle_folders: Sequence[Path] | None = None,
 ) -> dict[str, Any]:
     with Recognizer.load(bundle) as recognizer:
-        figures: dict[str, Any] = summary.figures(Evaluator(recognizer.pipeline).evaluate(items))
+        figures: dict[str, Any] = summary.figures(Evaluator.of(recognizer).evaluate(items))
         strokes = [item for item in items if item.label in _OPPOSITES]
         if strokes:
             figures["backwards"] = _reversed_accuracy(recognizer, strokes)
@@ -137,7 +137,7 @@ def people(context: typer.Context, data: Path) -> None:
             bundle = Path(folder, "x.gestlet")
             train_by_command(link_dataset(others, Path(folder, "data")), bundle, *context.args)
             with Recognizer.load(bundle) as recognizer:
-                outcomes += Evaluator(recognizer.pipeline).evaluate(held_out)
+                outcomes += Evaluator.of(recognizer).evaluate(held_out)
     print_figures(summary.figures(outcomes))
 
 
@@ -169,7 +169,7 @@ def _far_figures(folder: Path) -> dict[str, Any]:
     other_events = 0
     with Recognizer.load("starter") as recognizer:
         for item in list_dataset(folder):
-            (outcome,) = Evaluator(recognizer.pipeline).evaluate([Item(path=item.path)])
+            (outcome,) = Evaluator.of(recognizer).evaluate([Item(path=item.path)])
             fits = [label in _FAR_LABELS[str(item.label)] for label, _ in outcome.events]
             other_events += fits.count(False)
             if item.label != NONE:
@@ -195,7 +195,7 @@ def starter(
 
 def _gesture_clips(recognizer: Recognizer, items: Sequence[Item]) -> list[Clip]:
     """Each trimmed clip, and each gesture cut out of a recording."""
-    reader = Evaluator(recognizer.pipeline).reader
+    reader = Evaluator.of(recognizer).reader
     clips = []
     for item in items:
         whole = reader.read(item, trimmed=False)
@@ -212,7 +212,7 @@ def _gesture_clips(recognizer: Recognizer, items: Sequence[Item]) -> list[Clip]:
 def _events(bundle: Path, backend: Backend, items: Sequence[Item]) -> set[tuple[int, str, float]]:
     """The item's number, the label and the time of every event."""
     with Recognizer.load(bundle, backend=backend) as recognizer:
-        outcomes = Evaluator(recognizer.pipeline).evaluate(items)
+        outcomes = Evaluator.of(recognizer).evaluate(items)
     return {(number, label, time_s) for number, outcome in enumerate(outcomes) for label, time_s in outcome.events}
 
 

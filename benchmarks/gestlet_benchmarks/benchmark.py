@@ -33,7 +33,7 @@ def run_benchmark(
     formats: dict[Backend, Any] = {}
     skipped = {}
     for backend in BACKENDS:
-        if backend not in bundle.manifest.formats:
+        if backend not in (bundle.manifest.formats or ["onnx"]):  # taught gestures alone have no format
             continue
         try:
             formats[backend] = measure_format(bundle, backend, footage, seconds)
@@ -86,7 +86,7 @@ def _sustain(
     late_frames = 0
     cpu_s = 0.0
     with Recognizer.load(bundle.path, backend=backend) as recognizer:
-        push = push_function(recognizer.pipeline, footage)
+        push = push_function(recognizer.live, footage)
         began_s = time.monotonic()
         for index, (frame, time_s) in enumerate(there_and_back(footage)):
             if time_s >= seconds:

@@ -20,6 +20,7 @@ from gestlet.errors import GestletError
 from gestlet.evaluation.cost import push_cost, push_function
 from gestlet.evaluation.footage import RATE, there_and_back
 from gestlet.pipeline import Pipeline, Work
+from gestlet.recognizer import Recognizer
 from gestlet.tracking import LazyTracker
 
 _COLD_START = Path(__file__).with_name("cold_start.py")
@@ -49,9 +50,10 @@ def measure_format(
     two_steps_s = 2 * description.timing.frames * description.timing.interval_s
     frame_count = round(max(seconds, _SHORTEST_S, two_steps_s) * RATE)
     engine = open_engine(bundle, backend)
-    tracker = LazyTracker.of_bundle(bundle)
+    tracker = LazyTracker.of_bundle(bundle, backend=backend)
 
-    cost = push_cost(Pipeline(description, engine, tracker), footage, frame_count)
+    with Recognizer.load(bundle.path, backend=backend) as recognizer:
+        cost = push_cost(recognizer.live, footage, frame_count)
 
     stopwatch = _Stopwatch()
     timed_pipeline = Pipeline(description, engine, tracker, wrap_stage=stopwatch.timed)
@@ -60,15 +62,15 @@ def measure_format(
         push(frame, time_s)
     times_ms = stopwatch.times_ms | {"push": cost.push_times_ms}
 
-    entry = bundle.manifest.formats[backend]
+    entry = bundle.manifest.formats.get(backend)
     return {
-        "precision": entry.precision,
-        "size_bytes": bundle.size_bytes(entry.path),
+        "precision": entry.precision if entry else "fp32",
+        "size_bytes": bundle.size_bytes(entry.path if entry else "."),
         "stages": {stage: percentiles(times) for stage, times in times_ms.items()},
         "cpu_ms_per_s": round(cost.cpu_ms_per_s, 3),
         "cpu_share": round(cost.cpu_ms_per_s / 1e3, 5),
         **_cold_start(bundle, backend, footage[0]),
-        "checks_passed": check_error(bundle, backend, engine) <= TOLERANCE,
+        "checks_passed": check_error(bundle, backend, engine) <= TOLERANCE if entry else None,
     }
 
 

@@ -70,7 +70,7 @@ def _cost_cells(measured: Mapping[str, Any]) -> Column:
         "peak memory": "unknown" if memory_mb is None else f"{memory_mb:.0f} MB",
         "start to first result": f"{measured['startup_s']:.2f} s",
         "model file": size_text(measured["size_bytes"]),
-        "check vectors": "passed" if measured["checks_passed"] else "FAILED",
+        "check vectors": {True: "passed", False: "FAILED", None: "none"}[measured["checks_passed"]],
     }
 
 

@@ -4,7 +4,7 @@ import re
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -18,10 +18,10 @@ from gestlet.errors import GestletError, InputError, MissingExtraError, require
 from gestlet.outputs.window import has_screen
 from gestlet.recognizer import Recognizer
 from gestlet.sources import parse_source
+from gestlet_demo.live_teaching import LiveTeaching, unused_path
 
 SAMPLE = Path(__file__).with_name("sample.mp4")
 
-_CAPTION = "Swipe a hand left, right, up or down, or draw a circle. Q quits."
 # Even at four bytes a character, a name with its number fits the 255 bytes that a file's may have.
 _MAX_NAME_CHARACTERS = 60
 _FORBIDDEN_ON_WINDOWS = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
@@ -32,22 +32,30 @@ SourceOption = Annotated[
 ]
 
 
-def demo(source: SourceOption = "0") -> None:
-    """Try the starter model on the webcam, or without one, on a rendered clip."""
+def demo(
+    source: SourceOption = "0",
+    bundle: Annotated[Literal["starter-hands", "starter"], Option(help="The model in the window.")] = "starter-hands",
+) -> None:
+    """Try a starter model on the webcam, and teach it a gesture. Without a webcam, play a rendered clip."""
     camera = parse_source(source)
     faces_user = isinstance(camera, int) or camera == "picamera"
     problem = _camera_problem(camera) if has_screen() else "There is no screen."
     if not problem:
-        # The starter names directions as a mirror shows them.
-        with Recognizer.load("starter", mirrored=faces_user) as recognizer:
-            watch(recognizer, camera, show=True, caption=_CAPTION)
+        # The starters name directions as a mirror shows them.
+        with Recognizer.load(bundle, mirrored=faces_user) as recognizer:
+            caption = _swipe_caption if bundle == "starter" else LiveTeaching(recognizer).caption
+            watch(recognizer, camera, show=True, caption=caption)
     elif faces_user:
         output.note(f"{problem} Playing a rendered clip instead.")
         _play_without_window(SAMPLE)
     else:
         output.note(f"{problem} Playing the source without a window instead.")
         _play_without_window(camera)
-    output.note(f"Next, teach it a gesture of your own: {output.command('record', 'my-gestures')}")
+    output.note(f"Next, record gestures of your own: {output.command('record', 'my-gestures')}")
+
+
+def _swipe_caption(key: str, time_s: float) -> str:
+    return "Swipe a hand left, right, up or down, or draw a circle. Q quits."
 
 
 def _camera_problem(camera: int | str) -> str | None:
@@ -66,19 +74,10 @@ def _play_without_window(source: int | str | Path) -> None:
     """Print the events, and save an annotated video if OpenCV is there to draw it."""
     with Recognizer.load("starter") as recognizer:
         try:
-            watch(recognizer, source, save=_unused_video_path())
+            watch(recognizer, source, save=unused_path("gestlet-demo", ".mp4"))
         except MissingExtraError as error:
             watch(recognizer, source)
             output.note(f"No annotated video was saved. {error}")
-
-
-def _unused_video_path() -> Path:
-    path = Path("gestlet-demo.mp4")
-    number = 1
-    while path.exists():
-        number += 1
-        path = Path(f"gestlet-demo-{number}.mp4")
-    return path
 
 
 def record(

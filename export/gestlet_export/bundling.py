@@ -12,21 +12,25 @@ from typing import Any
 import torch
 
 from gestlet.bundle import MANIFEST, Bundle, checks, sha256
+from gestlet.bundle.replacing import BUNDLE, check_target, replacing
 from gestlet.engines import BACKENDS
 from gestlet.errors import BundleError, InputError, MissingExtraError
-from gestlet.manifest import Format, Manifest
+from gestlet.inputs import Tracking
+from gestlet.manifest import Description, Format, Manifest
 from gestlet.outputs.progress import Progress
+from gestlet.teaching.examples import FIGURE_INPUTS, TAUGHT, MadeFor, read_examples
 from gestlet.tracking.graphs import INDEX, folder_in_bundle
-from gestlet.tracking.model_files import BODY_MODEL, BUNDLE_FOLDER, NOTICE, licence_notice
+from gestlet.tracking.model_files import BODY_MODEL, BUNDLE_FOLDER, NOTICE, fetch_models, licence_notice
 from gestlet.tracking.tracker import parts_of
 from gestlet.version import __version__
 from gestlet_export.choose import Candidate, Chooser
 from gestlet_export.formats import load_format, unwritable_formats
 from gestlet_export.job import Job
 from gestlet_export.quiet import quiet
-from gestlet_export.replacing import BUNDLE, check_target, replacing
 from gestlet_export.request import check_request
 from gestlet_export.tracker.folders import add_graphs
+
+_EARLIER_TAUGHT = "taught-earlier.json"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -121,6 +125,17 @@ def upgrade_bundle(target: Path) -> list[str]:
     return lacking
 
 
+def write_blank_body_bundle(folder: Path) -> None:
+    """Fill `folder` with a bundle that knows no gesture, and has the body tracker for ONNX Runtime."""
+    blank = Bundle.open("blank-body").manifest
+    tracking = Tracking(body=True, hands=0)
+    add_graphs(folder, tracking, fetch_models(tracking)[BODY_MODEL], "onnx")
+    (folder / BUNDLE_FOLDER / NOTICE.name).write_bytes(licence_notice().encode())
+    description = replace(blank.description, input=replace(FIGURE_INPUTS["body"], tracking=tracking))
+    manifest = replace(blank, description=description, files=_hashes(folder))
+    (folder / MANIFEST).write_text(manifest.dumps(), encoding="utf-8")
+
+
 def _graph_folders(bundle: Bundle, format_name: str) -> list[str]:
     """The folders of the tracker's graphs that a bundle has in one format."""
     parts = parts_of(bundle.manifest.description.input.tracking)
@@ -154,10 +169,24 @@ def _assemble(job: Job, chosen: list[Candidate], old: Path, folder: Path, progre
     for name, content in {**job.attachments, checks.CHECKS: vectors}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.read_bytes() if isinstance(content, Path) else content.encode())
+    _keep_taught(old, folder, description, progress)
     files = _hashes(folder)
+    files.pop(_EARLIER_TAUGHT, None)  # it is the user's now
     tools = {"gestlet": __version__, "torch": str(torch.__version__)}
     manifest = Manifest(description=description, weights_id=weights_id, formats=formats, files=files, tools=tools)
     (folder / MANIFEST).write_text(manifest.dumps(), encoding="utf-8")
+
+
+def _keep_taught(old: Path, folder: Path, description: Description, progress: Progress) -> None:
+    """What the old bundle was taught is never lost, though a model of other gestures cannot use it."""
+    try:
+        path = Bundle.open(old).checked(TAUGHT)
+        fits = read_examples(path)[0] == MadeFor.of(description)
+    except BundleError:
+        return
+    _copy(path, folder / (TAUGHT if fits else _EARLIER_TAUGHT))
+    if not fits:
+        progress.note(f"What {old} was taught goes with its earlier gestures. It is kept there as {_EARLIER_TAUGHT}.")
 
 
 def _kept_formats(

@@ -16,16 +16,16 @@ from gestlet_export.signature import Signature
 
 def capture(module: nn.Module, signature: Signature) -> GraphModule:
     """The graph takes only floats, so that quantisation sees no integer input."""
-    data, context = signature.example
-    graph = torch.export.export(module, (data.float(), context)).module(check_guards=False)
+    floats = tuple(example.float() for example in signature.example)
+    graph = torch.export.export(module, floats, dynamic_shapes=signature.dynamic_shapes()).module(check_guards=False)
     assert isinstance(graph, GraphModule)
     return graph
 
 
 def torch_engine(module: nn.Module, outputs: Sequence[str] = OUTPUTS) -> Engine:
     @torch.no_grad()
-    def run(data: Array, context: Array) -> Mapping[str, Array]:
-        results = module(torch.from_numpy(data).float(), torch.from_numpy(context))
+    def run(*arrays: Array) -> Mapping[str, Array]:
+        results = module(*(torch.from_numpy(array).float() for array in arrays))
         return {name: result.numpy() for name, result in zip(outputs, results, strict=True)}
 
     return run

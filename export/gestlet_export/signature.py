@@ -1,7 +1,7 @@
 """What a format needs to know about a graph beside its operations: its inputs and outputs."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import torch
@@ -24,12 +24,23 @@ _OUTPUT_MEANINGS = (
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signature:
     inputs: Mapping[str, str]
-    """Each name with its meaning, which Xcode shows. There are two inputs."""
+    """Each name with its meaning, which Xcode shows."""
     outputs: Mapping[str, str]
-    example: tuple[Tensor, Tensor]
+    example: tuple[Tensor, ...]
     """Inputs in the types that a host passes."""
     summary: str
     metadata: Mapping[str, str] = field(default_factory=dict)
+    growing: Collection[str] = ()
+    """The inputs whose first axis may have any length up to `most_rows`, the same for all."""
+    most_rows: int = 1
+
+    def dynamic_shapes(self) -> torch.export.ShapesCollection:
+        rows = torch.export.Dim("rows", min=1, max=max(self.most_rows, 2))
+        shapes = torch.export.ShapesCollection()
+        for name, example in zip(self.inputs, self.example, strict=True):
+            if name in self.growing:
+                shapes[example] = {0: rows}
+        return shapes
 
 
 def model_signature(description: Description) -> Signature:

@@ -5,14 +5,16 @@ import os
 # ONNX Runtime reports to Microsoft from the moment it is imported, and only this stops it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-from gestlet.errors import BundleError, GestletError, InputError, MissingExtraError
+from gestlet.errors import BadExampleError, BundleError, GestletError, InputError, MissingExtraError
 from gestlet.recognizer import Recognizer
 from gestlet.results import Classification, Event, Hand, Result
 from gestlet.sources import Frame, frames
+from gestlet.teaching.teacher import TaughtGesture
 from gestlet.tracking.hand_tracker import HandTracker
 from gestlet.version import __version__
 
 __all__ = [
+    "BadExampleError",
     "BundleError",
     "Classification",
     "Event",
@@ -24,6 +26,7 @@ __all__ = [
     "MissingExtraError",
     "Recognizer",
     "Result",
+    "TaughtGesture",
     "__version__",
     "frames",
 ]

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from gestlet.arrays import Array
-from gestlet.clock import Timing
+from gestlet.clock import Timing, picked_frames
 from gestlet.data import activity
 from gestlet.data.picture_change import changed_share, picture_change, thumbnails
 from gestlet.keypoints.points import with_presence
 from gestlet.manifest import ClipFit, Description
 from gestlet.results import Classification
-from gestlet.stepper import Play
+from gestlet.stepper import Play, Step
 
 MAX_CLIP_S = 300
 """Longer files are recordings, for `run` or for training with an events.csv."""
@@ -20,6 +20,7 @@ MAX_CLIP_S = 300
 CLIP_TAIL_S = 0.3
 """For how long after a gesture its steps still count towards its label."""
 
+_WHOLE_TAIL_S = 0.75
 _SPEEDS = (0.8, 1, 1.25)  # three plays of a clip vote, which evens out where its steps happen to fall
 _SHORTEST_SHARE = 0.2  # of the typical duration; a shorter movement is not slowed down any further
 _SETTLING_SHARE = 0.025  # of the change in a video: an arm that has stopped still sways
@@ -111,6 +112,8 @@ def window_times(span_s: tuple[float, float], clip_s: float, offsets_s: Array, t
 def classify_clip(clip: Clip, play: Play, description: Description) -> Classification:
     if description.reads_windows:
         votes = [_window_vote(clip, play, description)]
+    elif description.clip_fit == "best":
+        votes = [np.max([step.clip_scores for step in whole_steps(clip, play, description)], 0)]
     else:
         span_s = clip.active_span()
         votes = [_stream_vote(clip, span_s, speed, play, description) for speed in _SPEEDS]
@@ -119,6 +122,13 @@ def classify_clip(clip: Clip, play: Play, description: Description) -> Classific
     scores = dict(zip(description.labels[first:], (mean / mean.sum()).tolist(), strict=True))
     label = max(scores, key=lambda label: scores[label])
     return Classification(label=label, score=scores[label], scores=scores)
+
+
+def whole_steps(clip: Clip, play: Play, description: Description) -> list[Step]:
+    """Play all of a clip at its own speed, and then its last frame for as long as an event may take."""
+    interval_s = description.timing.interval_s
+    picked = picked_frames(clip.times_s, interval_s)
+    return play(clip.ticks(picked + picked[-1:] * math.ceil(_WHOLE_TAIL_S / interval_s)))
 
 
 def _geometric_mean(votes: list[Array], weights: list[float] | None = None) -> Array:

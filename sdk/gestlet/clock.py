@@ -112,9 +112,9 @@ class Clock:
 class RateWatch:
     """Warns, once, when frames come too slowly for a model to see a gesture."""
 
-    def __init__(self, interval_s: float) -> None:
+    def __init__(self, interval_s: float, *, silent: bool = False) -> None:
         self._min_rate = min(MIN_RATE, 1 / interval_s)
-        self._has_warned = False
+        self._has_warned = silent
         self.reset()
 
     def reset(self) -> None:

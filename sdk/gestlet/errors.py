@@ -3,6 +3,9 @@
 import importlib
 import re
 from types import ModuleType
+from typing import Literal
+
+Refusal = Literal["unseen", "too-like", "ordinary"]
 
 # How Linux's loader says that a system library is not installed.
 _MISSING_LIBRARY = re.compile(r"(?P<name>lib[\w.+-]+): cannot open shared object file")
@@ -24,6 +27,16 @@ class GestletError(Exception):
 
 class InputError(GestletError, ValueError):
     """A frame, timestamp, clip, label file or option cannot be used."""
+
+
+class BadExampleError(InputError):
+    """An example was not taught. An app can show `reason` in its own words."""
+
+    def __init__(self, message: str, *, reason: Refusal = "unseen", like: str | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.like = like
+        """The known gesture that it is too like."""
 
 
 class BundleError(GestletError):

@@ -150,6 +150,8 @@ class KeypointInput:
     tracking: Tracking | None = None
     picture_side: int = 0
     """Where a gesture's place counts, tracked points are scaled as if the picture's longer side had this length."""
+    any_hands: bool = False
+    """Whether the order of two hands does not matter, so that one alone, or those of a body with hands, will do."""
 
     kind: ClassVar[str] = "keypoints"
     flow: ClassVar[bool] = False
@@ -176,6 +178,8 @@ class KeypointInput:
         values = asdict(self) | {"kind": self.kind}
         if not self.picture_side:
             del values["picture_side"]
+        if not self.any_hands:
+            del values["any_hands"]
         if self.tracking and self.tracking.body:
             values["body_sources"] = BODY_SOURCES[MEDIAPIPE_33.joints]  # for the hosts' MediaPipe adapters
         return values
@@ -202,7 +206,8 @@ class KeypointInput:
             raise InputError("region is a part of the picture, and keypoints come without one. Leave it out.")
         if is_mediapipe_result(points):
             points = self._scaled(from_mediapipe(points, image_size, self.skeleton), image_size)
-        return upright(conform(points, joints, self.skeleton, self.axes), self.skeleton, frame_format)
+        points = conform(points, joints, self.skeleton, self.axes, any_hands=self.any_hands)
+        return upright(points, self.skeleton, frame_format)
 
     def _scaled(self, points: Array, picture_size: tuple[int, int] | None) -> Array:
         return (

@@ -20,6 +20,8 @@ from gestlet.version import __version__
 
 FORMAT_VERSION = 2
 """Version 1 has no held poses and no returns, and is read as it is."""
+TAUGHT_MODEL = "taught"
+"""The `model` of a bundle that holds no trained one. It has no formats, and no label but `none`."""
 INPUTS = ("step", "past")
 OUTPUTS = ("scores", "clip_scores", "ago_s", "next_past")
 """The outputs that every graph has. It may have more."""
@@ -29,9 +31,9 @@ MAX_LABELS = 10_000
 MAX_STATE = 1 << 26
 MAX_STEP_BYTES = 1 << 27
 
-ClipFit = Literal["mean", "last", "stretch", "centre", "mask"]
-"""How `classify` reads a clip: as a stream, by the mean of its steps or by the last; or as one window, which is
-stretched over the movement, or padded with the centre frame, or padded with black frames that the graph masks."""
+ClipFit = Literal["mean", "last", "best", "stretch", "centre", "mask"]
+"""How `classify` reads a clip: as a stream, by the mean of its steps, the last or the best; or as one window,
+which is stretched over the movement, or padded with the centre frame, or padded with black frames that the graph masks."""
 
 _FILE_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
 
@@ -55,7 +57,8 @@ class Description:
 
     def __post_init__(self) -> None:
         labels = self.labels
-        if not 2 <= len(labels) <= MAX_LABELS or not all(isinstance(label, str) for label in labels):
+        fewest = 1 if self.model == TAUGHT_MODEL else 2
+        if not fewest <= len(labels) <= MAX_LABELS or not all(isinstance(label, str) for label in labels):
             raise ValueError(f"labels must be 2 to {MAX_LABELS} names, got {len(labels)}.")
         if labels[0] != NONE or len(set(labels)) < len(labels):
             raise ValueError(f"labels must start with {NONE!r} and differ from each other.")
@@ -75,7 +78,7 @@ class Description:
     @property
     def reads_windows(self) -> bool:
         """Whether one step holds a whole gesture, so that the graph needs no state."""
-        return self.clip_fit not in ("mean", "last")
+        return self.clip_fit not in ("mean", "last", "best")
 
     @property
     def gestures(self) -> tuple[str, ...]:

@@ -3,7 +3,6 @@
 Apps reach it through `Recognizer`. Training, `evaluate` and `benchmark` run this very class too.
 """
 
-import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
@@ -50,7 +49,9 @@ class Pipeline:
         sensitivity: float = AS_TRAINED,
         labels: Collection[str] | None = None,
         wrap_stage: StageWrapper = _unwrapped,
+        warns: bool = True,
     ) -> None:
+        """If it `warns`, it says when frames come too slowly."""
         self.description = description
         self.engine = engine
         self.tracker = tracker
@@ -58,16 +59,18 @@ class Pipeline:
         self.on_scores: Callable[[Array, float], None] | None = None
         """If set, it is told each step's scores and time, and the blank scores with which a stream starts."""
         self._clock = Clock(description.timing.interval_s)
-        self._rate_watch = RateWatch(description.timing.interval_s)
+        self._rate_watch = RateWatch(description.timing.interval_s, silent=not warns)
         self._stepper = Stepper(wrap_stage("model", engine), description, dozes=True)
         self._trigger = Trigger(description.trigger.at_sensitivity(sensitivity), _muted(description, labels))
         self._advance_clock = wrap_stage("clock", self._clock.advance)
         self._observe = wrap_stage(description.input.stage, description.input.observe)
         self._update_trigger = wrap_stage("trigger", self._trigger.update)
         self._blank_scores = np.equal(description.labels, NONE).astype(np.float32)
-        self._held: Event | None = None
+        self.held: Event | None = None
         self._released: Event | None = None
         self._time_s = 0.0
+        self.observed: Array = np.empty(0)
+        """The last square or skeleton that the model was given."""
         self._restart(0)
 
     def push(self, pixels: Array, time_s: float) -> Result:
@@ -76,7 +79,7 @@ class Pipeline:
         if not filled:
             return self._latest
         if self._stepper.can_skip(filled):
-            return self._feed(self._observed, filled, time_s)
+            return self._feed(self.observed, filled, time_s)
         return self._feed_frame(pixels, self.frame_format, filled, time_s)
 
     def push_frame(self, frame: Frame) -> Result:
@@ -84,7 +87,7 @@ class Pipeline:
         if not filled:
             return self._latest
         if self._stepper.can_skip(filled):
-            return self._feed(self._observed, filled, frame.time_s)
+            return self._feed(self.observed, filled, frame.time_s)
         pixels, frame_format = frame.cheapest(self.description.input)
         return self._feed_frame(pixels, frame_format.followed_by(self.frame_format), filled, frame.time_s)
 
@@ -98,14 +101,19 @@ class Pipeline:
         observed = self.description.input.observe_points(points, self.frame_format, joints, image_size)
         if observed.ndim != 2:
             raise InputError(f"push_keypoints takes one skeleton [J, D], got {list(observed.shape)}.")
+        return self.push_observed(observed, time_s)
+
+    def push_observed(self, observed: Array, time_s: float) -> Result:
+        """Take a resized square, or a skeleton as the model reads it."""
         filled = self._advance(time_s)
         if not filled:
             return self._latest
+        self.observed = observed
         return self._feed(observed, filled, time_s)
 
     def release(self) -> Event | None:
         """End any hold now, and return its release."""
-        if self._held:
+        if self.held:
             self._trigger.release()
             self._note_release()
         released, self._released = self._released, None
@@ -115,7 +123,7 @@ class Pipeline:
     def reset(self) -> None:
         self._clock.reset()
         self._rate_watch.reset()
-        self._held = None
+        self.held = None
         self._restart(0)
 
     def _restart(self, time_s: float) -> None:
@@ -124,7 +132,7 @@ class Pipeline:
         self.tracker.reset()
         self._began_s = time_s
         self._points: Array | None = None
-        self._observed: Array = np.empty(0)
+        self.observed = np.empty(0)
         self._scores = self._by_label(self._blank_scores)
         self._latest = self._result()
 
@@ -142,8 +150,8 @@ class Pipeline:
         return filled
 
     def _feed_frame(self, pixels: Array, frame_format: FrameFormat, filled: int, time_s: float) -> Result:
-        self._observed, self._points = self._observe(pixels, frame_format, time_s, self.tracker.get)
-        return self._feed(self._observed, filled, time_s)
+        self.observed, self._points = self._observe(pixels, frame_format, time_s, self.tracker.get)
+        return self._feed(self.observed, filled, time_s)
 
     def _feed(self, observed: Array, filled: int, time_s: float) -> Result:
         self._time_s = time_s = float(time_s)
@@ -167,7 +175,7 @@ class Pipeline:
         return MappingProxyType(dict(zip(self.description.labels, scores.tolist(), strict=True)))
 
     def _result(self) -> Result:
-        return Result(event=None, scores=self._scores, points=self._points, hands=self.tracker.hands, held=self._held)
+        return Result(event=None, scores=self._scores, points=self._points, hands=self.tracker.hands, held=self.held)
 
     def _event_of(self, step: Step, time_s: float) -> Event | None:
         index = self._update_trigger(step.scores, time_s)
@@ -185,24 +193,18 @@ class Pipeline:
             end_s=time_s if is_pose else max(time_s - since_end_s, start_s),
         )
         if is_pose:
-            self._held = event
+            self.held = event
         return event
 
     def _note_release(self) -> None:
         release = self._trigger.released
-        if release and self._held:
-            self._released = replace(self._held, time_s=self._time_s, end_s=release.end_s)
-            self._held = None
+        if release and self.held:
+            self._released = replace(self.held, time_s=self._time_s, end_s=release.end_s)
+            self.held = None
 
 
 def _muted(description: Description, labels: Collection[str] | None) -> frozenset[int]:
     """The indices of the gestures that are not among `labels`."""
     if labels is None:
         return frozenset()
-    allowed = frozenset(
-        unicodedata.normalize("NFC", label) for label in ([labels] if isinstance(labels, str) else labels)
-    )
-    unknown = sorted(allowed.difference(description.labels))
-    if unknown:
-        raise InputError(f"The model has no gesture {unknown[0]!r}; it has {', '.join(description.gestures)}.")
-    return frozenset(index for index, label in enumerate(description.labels) if label not in allowed)
+    return frozenset(index for index, label in enumerate(description.labels) if label not in labels)

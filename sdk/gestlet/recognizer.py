@@ -1,8 +1,10 @@
 """The public runtime: frames or keypoints in, one event per gesture out."""
 
+import numbers
 import os
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, replace
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,13 +15,18 @@ from gestlet.clips import Clip, classify_clip
 from gestlet.data.hints import FileHints
 from gestlet.data.items import Item
 from gestlet.data.reading import ClipReader
+from gestlet.data.spans import NONE
 from gestlet.engines import Backend, open_engine
 from gestlet.errors import GestletError, InputError
+from gestlet.manifest import Description
 from gestlet.pipeline import Pipeline
 from gestlet.pixels import FrameFormat, PixelFormat, Region
 from gestlet.results import Classification, Event, Result
 from gestlet.sources import Frame
 from gestlet.stepper import Stepper
+from gestlet.teaching.combined import CombinedPipeline
+from gestlet.teaching.saving import open_with_examples, save
+from gestlet.teaching.teacher import TaughtGesture, Teacher
 from gestlet.tracking import LazyTracker, TrackerName
 from gestlet.tracking.hand_tracker import HandTracker
 from gestlet.trigger import AS_TRAINED
@@ -28,13 +35,12 @@ from gestlet.trigger import AS_TRAINED
 class Recognizer:
     """Serves one stream. Calls are synchronous; make them from one thread at a time."""
 
-    def __init__(self, bundle: Bundle, pipeline: Pipeline, hand_tracker: HandTracker | None = None) -> None:
+    def __init__(self, bundle: Bundle, live: CombinedPipeline, teacher: Teacher) -> None:
         """Use `Recognizer.load`."""
         self.bundle = bundle
-        self.description = pipeline.description
-        self.frame_format = pipeline.frame_format
-        self._pipeline: Pipeline | None = pipeline
-        self._hand_tracker = hand_tracker
+        self._last_description = live.description
+        self.frame_format = live.frame_format
+        self._parts: tuple[CombinedPipeline, Teacher] | None = (live, teacher)
 
     @classmethod
     def load(
@@ -52,8 +58,9 @@ class Recognizer:
         labels: Collection[str] | None = None,
         tracker: TrackerName = "gestlet",
         hands: int = 0,
+        taught: str | os.PathLike[str] | None = None,
     ) -> Self:
-        """Open a bundle's folder, or the word `starter`.
+        """Open a bundle's folder, a file of taught gestures, or a built-in bundle such as `starter-hands`.
 
         Args:
             backend: the runtime; the bundle must hold its format.
@@ -67,6 +74,7 @@ class Recognizer:
             labels: the gestures that may fire; by default, all.
             tracker: `mediapipe` finds keypoints with Google's package, which reports usage to Google.
             hands: also follow 1 or 2 hands for `result.hands`, beside a model that does not read hands.
+            taught: a .json file that `save` wrote, in place of the gestures that the bundle has been taught.
         """
         frame_format = FrameFormat(
             pixel_format=pixel_format,
@@ -76,27 +84,35 @@ class Recognizer:
             width=width,
             region=region,
         )
-        opened = Bundle.open(bundle)
+        location = bundle if isinstance(bundle, str) else Path(bundle)
+        opened, examples = open_with_examples(location, None if taught is None else Path(taught))
+        description = opened.manifest.description
+        allowed = _allowed(labels, [*description.gestures, *dict.fromkeys(example.label for example in examples)])
         engine = open_engine(opened, backend)
         check_fit(opened, engine)
         pipeline = Pipeline(
-            opened.manifest.description,
+            description,
             engine,
             LazyTracker.of_bundle(opened, tracker, backend),
             frame_format=frame_format,
             sensitivity=sensitivity,
-            labels=labels,
+            labels=None if allowed is None else allowed.intersection(description.labels),
         )
-        if not hands:
-            return cls(opened, pipeline)
-        tracking = pipeline.description.input.tracking
-        if tracking and tracking.hands:
+        if hands and description.input.tracking and description.input.tracking.hands:
             raise InputError(f"{opened.path} tracks hands already, and its results hold them. Leave out `hands`.")
-        return cls(opened, pipeline, HandTracker(hands=hands, backend=backend, **asdict(frame_format)))
+        hand_tracker = HandTracker(hands=hands, backend=backend, **asdict(frame_format)) if hands else None
+        live = CombinedPipeline(pipeline, hand_tracker)
+        teacher = Teacher(live, backend, sensitivity, allowed)
+        teacher.restore(examples)
+        return cls(opened, live, teacher)
+
+    @property
+    def description(self) -> Description:
+        return self.live.description if self._parts else self._last_description
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The gestures that the model knows."""
+        """The gestures that it knows: the trained ones, and then the taught ones."""
         return self.description.gestures
 
     @property
@@ -105,24 +121,30 @@ class Recognizer:
         return self.description.held_poses
 
     @property
+    def taught(self) -> Mapping[str, TaughtGesture]:
+        """The gestures that were taught, by their labels."""
+        return self.teacher.gestures()
+
+    @property
+    def live(self) -> CombinedPipeline:
+        return self._open_parts()[0]
+
+    @property
+    def teacher(self) -> Teacher:
+        return self._open_parts()[1]
+
+    @property
     def pipeline(self) -> Pipeline:
-        if self._pipeline is None:
-            raise GestletError("This recognizer is closed. Call Recognizer.load for a new one.")
-        return self._pipeline
+        """That of the trained model alone."""
+        return self.live.trained
 
     def push(self, pixels: Array, time_s: float) -> Result:
         """Take the next frame: uint8, by default RGB [H, W, 3]. The caller may reuse the buffer afterwards."""
-        result = self.pipeline.push(pixels, time_s)
-        if self._hand_tracker:
-            return replace(result, hands=self._hand_tracker.push(pixels, time_s))
-        return result
+        return self.live.push(pixels, time_s)
 
     def push_frame(self, frame: Frame) -> Result:
         """Like `push(frame.pixels, frame.time_s)`, but frames that the clock skips are never converted."""
-        result = self.pipeline.push_frame(frame)
-        if self._hand_tracker:
-            return replace(result, hands=self._hand_tracker.push_frame(frame))
-        return result
+        return self.live.push_frame(frame)
 
     def push_keypoints(
         self,
@@ -140,7 +162,38 @@ class Recognizer:
             joints: the points' names, to have their order checked.
             image_size: the picture's width and height, for MediaPipe results.
         """
-        return self.pipeline.push_keypoints(points, time_s, joints, image_size)
+        return self.live.push_keypoints(points, time_s, joints, image_size)
+
+    def teach(
+        self,
+        label: str,
+        example: str | os.PathLike[str] | float = 3.0,
+        *,
+        held: bool | None = None,
+        fps: float | None = None,
+        layout: str | None = None,
+    ) -> TaughtGesture:
+        """Add one example of a gesture, which can fire from then on. Raises BadExampleError for one that is refused.
+
+        Args:
+            example: a clip, a photo or a keypoint file; or a number, for the last so many seconds that were pushed.
+            held: whether it is a held pose. By default, the example tells.
+            fps: with `layout`, for files that do not state their frame rate or their joints.
+        """
+        if isinstance(example, str | os.PathLike):
+            item = Item(path=Path(example), hints=FileHints(fps=fps, layout=layout))
+            return self.teacher.teach_file(label, item, held)
+        if isinstance(example, numbers.Real):
+            return self.teacher.teach_recent(label, float(example), held)
+        raise InputError(f"An example is a file's path or a number of seconds, got a {type(example).__name__}.")
+
+    def forget(self, label: str) -> None:
+        """Remove all taught examples of a gesture."""
+        self.teacher.forget(label)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a copy of the bundle with what was taught. A path that ends in .json gets only the examples."""
+        save(self.bundle, self.teacher.examples, Path(path))
 
     def classify(
         self, path: str | os.PathLike[str] | Clip, *, fps: float | None = None, layout: str | None = None
@@ -149,9 +202,11 @@ class Recognizer:
 
         `fps` and `layout` are for files that do not state their frame rate or their joints, as `--fps` and `--layout`.
         """
-        stepper = Stepper(self.pipeline.engine, self.description)
+        item = None if isinstance(path, Clip) else Item(path=Path(path), hints=FileHints(fps=fps, layout=layout))
         clip = path if isinstance(path, Clip) else self.read(path, fps=fps, layout=layout)
-        return classify_clip(clip, stepper.play, self.description)
+        trained = self.pipeline.description
+        play = Stepper(self.pipeline.engine, trained).play
+        return self.teacher.classify(clip, item, classify_clip(clip, play, trained) if trained.gestures else None)
 
     def read(self, path: str | os.PathLike[str], *, fps: float | None = None, layout: str | None = None) -> Clip:
         """Return a trimmed clip as the model gets it: squares or keypoints, turned and mirrored as by `push`."""
@@ -160,21 +215,35 @@ class Recognizer:
 
     def release(self) -> Event | None:
         """End any hold now, as when the stream is over, and return what `result.released` would have held."""
-        return self.pipeline.release()
+        return self.live.release()
 
     def reset(self) -> None:
         """Forget the stream so far, and any hold with it."""
-        self.pipeline.reset()
-        if self._hand_tracker:
-            self._hand_tracker.reset()
+        self.live.reset()
 
     def close(self) -> None:
         """Free the model. Later calls raise."""
-        self._pipeline = None
-        self._hand_tracker = None
+        self._last_description = self.description
+        self._parts = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _open_parts(self) -> tuple[CombinedPipeline, Teacher]:
+        if self._parts is None:
+            raise GestletError("This recognizer is closed. Call Recognizer.load for a new one.")
+        return self._parts
+
+
+def _allowed(labels: Collection[str] | None, known: Sequence[str]) -> frozenset[str] | None:
+    if labels is None:
+        return None
+    names = [labels] if isinstance(labels, str) else labels
+    allowed = frozenset(unicodedata.normalize("NFC", label) for label in names)
+    unknown = sorted(allowed.difference(known, [NONE]))
+    if unknown:
+        raise InputError(f"The model has no gesture {unknown[0]!r}; it has {', '.join(known)}.")
+    return allowed

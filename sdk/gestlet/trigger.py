@@ -107,6 +107,8 @@ class Trigger:
         self.released = None
         if self._spent:
             self._rearm(scores, time_s)
+        if len(scores) == 1:
+            return None
         best = int(scores[1:].argmax()) + 1
         if not float(scores[best]) >= settings.fire_at:  # NaN too
             self._streak = 0

@@ -54,7 +54,7 @@ arm() {
 
 wheels() {
     local versions
-    versions=$("$python" -m pip freeze | grep -iE '^(numpy|onnxruntime|av|platformdirs|typer|rich|msgspec|jinja2|ai.edge.litert|opencv-python|pooch)==')
+    versions=$("$python" -m pip freeze | grep -iE '^(numpy|onnxruntime|av|platformdirs|typer|rich|msgspec|jinja2|psutil|ai.edge.litert|opencv-python|pooch)==')
     # shellcheck disable=SC2086
     "$python" -m pip download --dest wheels --only-binary=:all: --python-version=3.11 --platform=manylinux2014_aarch64 \
         --platform=manylinux_2_{24,26,27,28,31,34,35}_aarch64 $versions

@@ -13,6 +13,7 @@ from safetensors.torch import load_file, save
 
 from gestlet.arrays import Array
 from gestlet.bundle import sha256
+from gestlet.bundle.replacing import CHECKPOINT, replacing
 from gestlet.clips import Clip
 from gestlet.errors import BundleError
 from gestlet.manifest import Description, check_version
@@ -20,7 +21,6 @@ from gestlet.outputs.atomic import OWNER_ONLY
 from gestlet.tracking.model_files import BODY_MODEL, BUNDLE_FOLDER, HAND_MODEL, licence_notice, needed_models
 from gestlet.version import __version__
 from gestlet_export.job import Job
-from gestlet_export.replacing import CHECKPOINT, replacing
 from gestlet_training.models.blueprint import Blueprint
 from gestlet_training.models.design import Design
 from gestlet_training.models.network import Network, StepGraph

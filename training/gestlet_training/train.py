@@ -7,6 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from gestlet.bundle import beside
+from gestlet.bundle.leftovers import sweep
+from gestlet.bundle.replacing import BUNDLE, CHECKPOINT, check_target
 from gestlet.data.cache import cache_folder
 from gestlet.data.items import Item
 from gestlet.evaluation.report.page import check_report_path, write_report
@@ -14,8 +16,6 @@ from gestlet.evaluation.summary import Figures, figures
 from gestlet.manifest import Description
 from gestlet.outputs.progress import Progress
 from gestlet_export.bundling import ExportedFormat, export_bundle
-from gestlet_export.leftovers import sweep
-from gestlet_export.replacing import BUNDLE, CHECKPOINT, check_target
 from gestlet_training.advice import advice
 from gestlet_training.checkpoint import Checkpoint
 from gestlet_training.choice import Compared, try_inputs

@@ -57,11 +57,12 @@ class _Entry(nn.Module):
         super().__init__()
         self.core = graph
 
-    def forward(self, data: Tensor, context: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.core(data.float(), context))
+    def forward(self, data: Tensor, *others: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.core(data.float(), *others))
 
 
 def program(graph: GraphModule, signature: Signature, *, floats_only: bool = False) -> ExportedProgram:
     """The graph with a host's input types. Pixels come as uint8, unless the format takes `floats_only`."""
-    data, context = signature.example
-    return torch.export.export(_Entry(graph), (data.float() if floats_only else data, context))
+    data, *others = signature.example
+    inputs = (data.float() if floats_only else data, *others)
+    return torch.export.export(_Entry(graph), inputs, dynamic_shapes=signature.dynamic_shapes())

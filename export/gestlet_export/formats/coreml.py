@@ -29,10 +29,7 @@ def lower(graph: GraphModule, signature: Signature, precision: str, path: Path) 
     halved = coremltools.transform.FP16ComputePrecision(op_selector=_tolerates_fp16)
     model = coremltools.convert(
         traced.run_decompositions({torch.ops.aten.alias.default: torch.clone}),
-        inputs=[
-            coremltools.TensorType(name=name, shape=example.shape, dtype=np.float32)
-            for name, example in zip(signature.inputs, signature.example, strict=True)
-        ],
+        inputs=_input_types(signature),
         outputs=[coremltools.TensorType(name=name, dtype=np.float32) for name in signature.outputs],
         minimum_deployment_target=coremltools.target.iOS17,
         compute_precision=coremltools.precision.FLOAT32 if precision == "fp32" else halved,
@@ -47,6 +44,15 @@ def lower(graph: GraphModule, signature: Signature, precision: str, path: Path) 
     model.short_description = signature.summary
     model.user_defined_metadata.update(signature.metadata)
     model.save(str(path))
+
+
+def _input_types(signature: Signature) -> list[Any]:
+    rows = coremltools.RangeDim(1, signature.most_rows) if signature.growing else None
+    types = []
+    for name, example in zip(signature.inputs, signature.example, strict=True):
+        shape = (rows, *example.shape[1:]) if name in signature.growing else example.shape
+        types.append(coremltools.TensorType(name=name, shape=shape, dtype=np.float32))
+    return types
 
 
 def runner(path: Path, outputs: Sequence[str] = OUTPUTS) -> tuple[Engine, str, bool]:

@@ -50,8 +50,8 @@ def mil_engine(path: Path) -> Engine:
                 f"The Core ML operation {operation.op_type!r} cannot be evaluated here. Export on macOS."
             )
 
-    def run(data: Array, context: Array) -> dict[str, Array]:
-        known = constants | dict(zip(function.inputs, (data.astype(np.float32), context), strict=True))
+    def run(*arrays: Array) -> dict[str, Array]:
+        known = constants | dict(zip(function.inputs, (array.astype(np.float32) for array in arrays), strict=True))
         for compute, inputs, outputs in steps:
             result = compute(
                 **{

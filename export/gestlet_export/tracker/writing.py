@@ -33,7 +33,7 @@ _MEANINGS = {
 # The mean error allowed of places, in crop widths, and of scores. A crop is good enough within a tenth of its width,
 # and MediaPipe's full and lite networks differ by about 0.01.
 _MAX_CROP_ERROR, _MAX_POINT_ERROR, _MAX_SCORE_ERROR = 0.05, 0.01, 0.05
-_DEBUG_NOTES = "executorch_debug_handle_mapping.json"  # coremltools leaves 0.2 MB of them in a package, unused
+DEBUG_NOTES = "executorch_debug_handle_mapping.json"  # coremltools leaves 0.2 MB of them in a package, unused
 _SURE = 0.7  # where the module sees nothing, or barely something, its places mean nothing
 
 Samples = Sequence[Array]
@@ -83,7 +83,7 @@ def _write(job: GraphJob, outputs: Sequence[str], format_name: str, stem: Path) 
         graph, precision = quantise(graph, calls, job.min_int8_weights), "int8"
     target.lower(graph, signature, precision, path)
     if path.is_dir():
-        (path / _DEBUG_NOTES).unlink(missing_ok=True)
+        (path / DEBUG_NOTES).unlink(missing_ok=True)
 
     engine, how, _ = target.runner(path, outputs)
     error = _checked_error(engine, torch_engine(job.module, outputs), job.samples, f"{path.name} in {precision}")

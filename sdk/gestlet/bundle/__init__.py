@@ -10,7 +10,12 @@ from gestlet.manifest import Manifest
 from gestlet.sources.addresses import refuse_address
 
 MANIFEST = "manifest.json"
-STARTER = Path(__file__).parents[1] / "starter.gestlet"
+BUILT_IN = {
+    name: Path(__file__).parents[1] / f"{name}.gestlet"
+    for name in ("starter", "starter-hands", "blank-hands", "blank-body")
+}
+"""The bundles that ship with Gestlet. The blank ones know no gesture, and are there to be taught."""
+STARTER = BUILT_IN["starter"]
 _MAX_MANIFEST_BYTES = 8 << 20
 
 # A bundle's text files. Their line endings mean nothing, and git's core.autocrlf changes them.
@@ -48,8 +53,8 @@ class Bundle:
 
     @classmethod
     def open(cls, location: str | os.PathLike[str]) -> "Bundle":
-        """`location` is a bundle's folder, or the word `starter`."""
-        path = STARTER if location == "starter" else Path(location)
+        """`location` is a bundle's folder, or the name of a built-in one."""
+        path = BUILT_IN.get(location, Path(location)) if isinstance(location, str) else Path(location)
         refuse_address(path)
         manifest = path / MANIFEST
         if not manifest.is_file():

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gestlet.bundle import STARTER, beside
+from gestlet.bundle import BUILT_IN, beside
 from gestlet.cli import output
 from gestlet.cli.options import (
     BackendOption,
@@ -47,11 +47,11 @@ def evaluate(
         raise InputError(f"--report must name an .html file, got {report}.")
     with Recognizer.load(bundle, backend=backend, sensitivity=sensitivity, region=parse_region(region)) as recognizer:
         description = recognizer.description
-        path = recognizer.bundle.path
-        report = report or beside(Path(path.name) if path == STARTER else path, "evaluation.html")
+        path = Path(f"{bundle}.gestlet" if bundle in BUILT_IN else bundle)
+        report = report or beside(path, "evaluation.html")
         with suppress(PermissionError):  # another user's report cannot be read; that is said below
             check_report_path(report, "Name another page with --report.")
-        evaluator = Evaluator(recognizer.pipeline)
+        evaluator = Evaluator.of(recognizer)
         outcomes = evaluator.evaluate(list_dataset(data, hints), output.ConsoleProgress())
         try:
             write_report(

@@ -1,5 +1,6 @@
 """The verb `inspect`."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -10,6 +11,7 @@ from gestlet.cli import output
 from gestlet.cli.options import BundleArgument, JsonOption
 from gestlet.errors import BundleError
 from gestlet.manifest import Manifest
+from gestlet.teaching.saving import open_with_examples
 
 
 def inspect(bundle: BundleArgument, as_json: JsonOption = False) -> None:
@@ -23,11 +25,12 @@ def inspect(bundle: BundleArgument, as_json: JsonOption = False) -> None:
         name: asdict(entry) | {"size_bytes": opened.size_bytes(entry.path), "check_vectors": checks[name]}
         for name, entry in manifest.formats.items()
     }
+    taught = Counter(example.label for example in open_with_examples(bundle, None)[1])
     if as_json:
-        facts = {"formats": formats, "hashes": "passed", "tools": manifest.tools}
+        facts = {"taught": taught, "formats": formats, "hashes": "passed", "tools": manifest.tools}
         output.emit(manifest.description.to_json() | facts)
     else:
-        _show(manifest, formats)
+        _show(manifest, formats, taught)
     failed = [name for name, check in checks.items() if check.startswith("failed")]
     if failed:
         raise BundleError(
@@ -36,12 +39,16 @@ def inspect(bundle: BundleArgument, as_json: JsonOption = False) -> None:
         )
 
 
-def _show(manifest: Manifest, formats: Mapping[str, Mapping[str, Any]]) -> None:
+def _show(manifest: Manifest, formats: Mapping[str, Mapping[str, Any]], taught: Mapping[str, int]) -> None:
     description = manifest.description
     interval_ms = description.timing.interval_s * 1e3
     step_ms = description.timing.step_s * 1e3
     trigger = description.trigger
     output.line(f"model     {description.model}, on {description.input.name}")
+    if taught:
+        output.line(f"taught    {', '.join(f'{label} ({count})' for label, count in taught.items())}")
+    if not formats:
+        return
     output.line(f"gestures  {', '.join(description.gestures)}")
     if description.held_poses:
         output.line(f"held      {', '.join(description.held_poses)}")

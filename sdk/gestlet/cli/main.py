@@ -12,6 +12,7 @@ from gestlet.cli import output, verbs
 from gestlet.cli.evaluate import evaluate
 from gestlet.cli.inspect import inspect
 from gestlet.cli.secrets import addresses_hidden
+from gestlet.cli.teach import teach
 from gestlet.cli.track import track
 from gestlet.errors import GestletError
 from gestlet.version import __version__
@@ -23,6 +24,7 @@ _OWN_VERBS: dict[str, Callable[..., None]] = {
     "inspect": inspect,
     "evaluate": evaluate,
     "track": track,
+    "teach": teach,
 }
 
 

@@ -10,7 +10,7 @@ from gestlet.pixels import Region
 from gestlet.skeletons import NAMED
 from gestlet.tracking import TrackerName
 
-BundleArgument = Annotated[str, Argument(help="A .gestlet folder, or the word starter.")]
+BundleArgument = Annotated[str, Argument(help="A .gestlet folder, or starter or starter-hands.")]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
 BackendOption = Annotated[Backend, Option(help="The runtime; the bundle must hold its format.")]
 SensitivityOption = Annotated[float, Option(help="From 0 (fewer false events) to 1 (fewer misses).")]

@@ -1,5 +1,6 @@
 """Runs a recognizer on a source, and sends what happens to the terminal, a window and files."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def watch(
     show: bool = False,
     save: Path | None = None,
     save_false: Path | None = None,
-    caption: str = "",
+    caption: Callable[[str, float], str] | None = None,
 ) -> None:
     """However the run ends, by a signal, a closed pipe or a lost camera, its files are finished."""
     needs_pictures = bool(show or save or save_false)

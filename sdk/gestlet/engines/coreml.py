@@ -16,7 +16,7 @@ from gestlet.errors import MissingExtraError
 from gestlet.manifest import OUTPUTS
 
 # Core ML lets go of an input about a second after a prediction, on a thread of its own that lacks the GIL. If that
-# frees the array, Python crashes (coremltools pull request 2827). So each engine reuses one pair of arrays, and they
+# frees the array, Python crashes (coremltools pull request 2827). So each engine reuses its input arrays, and they
 # outlive it.
 _INPUTS_KEPT_ALIVE: list[Array] = []
 
@@ -55,13 +55,15 @@ def load(path: Path, outputs: Sequence[str] = OUTPUTS) -> Engine:
     coremltools = require_coremltools()
     # The iOS host runs on the CPU alone. Other units round differently, so a check on them says little about it.
     model = coremltools.models.MLModel(str(path), compute_units=coremltools.ComputeUnit.CPU_ONLY)
-    shapes = {feature.name: feature.type.multiArrayType.shape for feature in model.get_spec().description.input}
-    inputs = {name: np.zeros(tuple(shape), np.float32) for name, shape in shapes.items()}
-    _INPUTS_KEPT_ALIVE.extend(inputs.values())
+    names = [feature.name for feature in model.get_spec().description.input]
+    inputs: dict[str, Array] = {}
 
-    def run(data: Array, context: Array) -> dict[str, Array]:
-        for kept, given in zip(inputs.values(), (data, context), strict=True):
-            np.copyto(kept, given)
+    def run(*arrays: Array) -> dict[str, Array]:
+        for name, given in zip(names, arrays, strict=True):
+            if name not in inputs or inputs[name].shape != given.shape:
+                inputs[name] = np.zeros(given.shape, np.float32)
+                _INPUTS_KEPT_ALIVE.append(inputs[name])
+            np.copyto(inputs[name], given)
         results = model.predict(inputs)
         return {name: np.array(results[name], np.float32) for name in outputs}
 

@@ -54,9 +54,9 @@ def load(path: Path, outputs: Sequence[str] = OUTPUTS) -> Engine:
         program = runtime.load_program(path.read_bytes())
         held = program, program.load_method("forward")  # the method points into the program's memory
 
-    def run(data: Array, context: Array) -> dict[str, Array]:
+    def run(*arrays: Array) -> dict[str, Array]:
         # ExecuTorch silently misreads a tensor that is not contiguous, and reuses its output buffers.
-        results = held[1].execute([torch.from_numpy(np.ascontiguousarray(array)) for array in (data, context)])
+        results = held[1].execute([torch.from_numpy(np.ascontiguousarray(array)) for array in arrays])
         return {name: result.numpy().copy() for name, result in zip(outputs, results, strict=True)}
 
     return run

@@ -25,10 +25,10 @@ def open_session(model: bytes) -> onnxruntime.InferenceSession:
 def load(path: Path, outputs: Sequence[str] = OUTPUTS) -> Engine:
     session = open_session(path.read_bytes())
     names = list(outputs)
-    data_name, context_name = (declared.name for declared in session.get_inputs())
+    inputs = [declared.name for declared in session.get_inputs()]
 
-    def run(data: Array, context: Array) -> dict[str, Array]:
-        results = session.run(names, {data_name: data, context_name: context})
+    def run(*arrays: Array) -> dict[str, Array]:
+        results = session.run(names, dict(zip(inputs, arrays, strict=True)))
         return dict(zip(names, results, strict=True))
 
     return run

@@ -13,6 +13,7 @@ from gestlet.evaluation.footage import RATE, footage_for, there_and_back
 from gestlet.pipeline import Pipeline
 from gestlet.recognizer import Recognizer
 from gestlet.results import Result
+from gestlet.teaching.combined import CombinedPipeline
 
 
 class PushCost(NamedTuple):
@@ -21,12 +22,12 @@ class PushCost(NamedTuple):
     """By the clock, for each call."""
 
 
-def push_function(pipeline: Pipeline, footage: list[Array]) -> Callable[[Array, float], Result]:
+def push_function(pipeline: Pipeline | CombinedPipeline, footage: list[Array]) -> Callable[[Array, float], Result]:
     """`footage` holds frames or skeletons."""
     return pipeline.push if footage[0].dtype == np.uint8 else pipeline.push_keypoints
 
 
-def push_cost(pipeline: Pipeline, footage: list[Array], count: int) -> PushCost:
+def push_cost(pipeline: Pipeline | CombinedPipeline, footage: list[Array], count: int) -> PushCost:
     """Push `count` frames as fast as they go, after a warm-up that fills the model's first step."""
     push = push_function(pipeline, footage)
     timing = pipeline.description.timing

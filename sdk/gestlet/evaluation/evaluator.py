@@ -18,8 +18,11 @@ from gestlet.evaluation.thresholds import ScoredStream, Timed
 from gestlet.manifest import Description
 from gestlet.outputs.progress import Progress
 from gestlet.pipeline import Pipeline
-from gestlet.results import Result
+from gestlet.recognizer import Recognizer
+from gestlet.results import Classification, Result
 from gestlet.stepper import Play, Stepper
+from gestlet.teaching.combined import CombinedPipeline
+from gestlet.teaching.teacher import Teacher
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,11 +50,28 @@ class Evaluator:
     Training has quicker ways to get the same clips and their scores, and passes them as `reader` and `play`.
     """
 
-    def __init__(self, pipeline: Pipeline, *, reader: ClipReader | None = None, play: Play | None = None) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline | CombinedPipeline,
+        *,
+        reader: ClipReader | None = None,
+        play: Play | None = None,
+        teacher: Teacher | None = None,
+    ) -> None:
+        trained = pipeline.trained if isinstance(pipeline, CombinedPipeline) else pipeline
         self._pipeline = pipeline
         self._description = pipeline.description
+        self._trained = trained.description
+        self._teacher = teacher
         self.reader = reader or ClipReader(self._description.input, pipeline.tracker, pipeline.frame_format)
-        self._play = play or Stepper(pipeline.engine, self._description).play
+        self._play = play or Stepper(trained.engine, self._trained).play
+
+    @classmethod
+    def of(cls, recognizer: Recognizer) -> "Evaluator":
+        """For all of its gestures, trained and taught."""
+        if recognizer.taught:
+            return cls(recognizer.live, teacher=recognizer.teacher)
+        return cls(recognizer.pipeline)
 
     def evaluate(self, items: Sequence[Item], progress: Progress | None = None) -> list[Outcome]:
         known = self._description.gestures
@@ -92,7 +112,7 @@ class Evaluator:
         clip = self.reader.read(item) if self._can_classify(item, end_s) else None
         spans = self._true_spans(item, clip, end_s)
         scores = np.array(step_scores, np.float32).reshape(-1, len(self._description.labels))
-        answer = classify_clip(clip, self._play, self._description) if clip else None
+        answer = self._classify(clip, item) if clip else None
         return Outcome(
             item=item,
             predicted=answer.label if answer else None,
@@ -101,6 +121,10 @@ class Evaluator:
             releases=releases,
             stream=ScoredStream(scores, np.array(step_times_s), spans, last_s - first_s),
         )
+
+    def _classify(self, clip: Clip, item: Item) -> Classification | None:
+        trained = classify_clip(clip, self._play, self._trained) if self._trained.gestures else None
+        return self._teacher.classify(clip, item, trained) if self._teacher else trained
 
     def _true_spans(self, item: Item, clip: Clip | None, end_s: float) -> tuple[Span, ...]:
         """A gesture is scored as a held pose if the model or the data says that it is one."""

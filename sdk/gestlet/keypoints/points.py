@@ -8,10 +8,12 @@ import numpy as np
 from gestlet.arrays import Array
 from gestlet.errors import InputError
 from gestlet.pixels import FrameFormat
-from gestlet.skeletons import BODY, BODY_SOURCES, KINECT_20, MEDIAPIPE_33, OPENPOSE_25, Skeleton, to_body
+from gestlet.skeletons import BODY, BODY_SOURCES, HAND, HANDS, KINECT_20, MEDIAPIPE_33, OPENPOSE_25, Skeleton, to_body
 
 
-def conform(points: Any, joints: Sequence[str] | None, wanted: Skeleton, axes: int) -> Array:
+def conform(
+    points: Any, joints: Sequence[str] | None, wanted: Skeleton, axes: int, *, any_hands: bool = False
+) -> Array:
     """Return points [..., J, D] in the model's skeleton and axes. Without `joints`, their count must tell."""
     if points is None:
         return np.full((len(wanted), axes), np.nan, np.float32)
@@ -27,6 +29,8 @@ def conform(points: Any, joints: Sequence[str] | None, wanted: Skeleton, axes: i
     layouts = [wanted]
     if wanted.joints == BODY.joints:
         layouts += [KINECT_20, MEDIAPIPE_33, OPENPOSE_25]
+    if any_hands:
+        layouts += [HAND, BODY + HANDS]
     for layout in layouts:
         if len(layout) == count and (joints is None or tuple(joints) == layout.joints):
             return _converted(given, layout, wanted, axes)
@@ -40,13 +44,21 @@ def conform(points: Any, joints: Sequence[str] | None, wanted: Skeleton, axes: i
 def _converted(given: Array, layout: Skeleton, wanted: Skeleton, axes: int) -> Array:
     """Makes one copy only, since `given` may be hours of a recording."""
     try:
-        points = given[..., :axes].copy() if layout is wanted else to_body(given[..., :axes], layout)
+        points = _mapped(given[..., :axes], layout, wanted)
         np.copyto(points, np.nan, where=~given.any((-2, -1), keepdims=True))  # many trackers say "nobody" with zeros
     except MemoryError as error:
         raise InputError(
             f"There is not enough memory for {given.nbytes >> 20} MB of keypoints. Split them into shorter recordings."
         ) from error
     return points
+
+
+def _mapped(points: Array, layout: Skeleton, wanted: Skeleton) -> Array:
+    if layout is HAND and wanted is not HAND:
+        return np.concatenate([points, np.full_like(points, np.nan)], -2)
+    if layout.joints[-len(wanted) :] == wanted.joints:
+        return points[..., -len(wanted) :, :].copy()
+    return to_body(points, layout)
 
 
 def standard(skeleton: Skeleton) -> Skeleton:

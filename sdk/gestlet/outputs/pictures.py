@@ -6,12 +6,14 @@ from pathlib import Path
 
 from gestlet.arrays import Array
 from gestlet.outputs.false_events import FalseEventSaver  # brings in OpenCV before PyAV; see Window
-from gestlet.outputs.overlay import Overlay
+from gestlet.outputs.overlay import Overlay, banner
 from gestlet.outputs.video_file import video_writer
 from gestlet.outputs.window import QUIT, Window
 from gestlet.recognizer import Recognizer
 from gestlet.results import Result
 from gestlet.sources import Frame
+
+_CAPTION_FROM_BOTTOM = 14
 
 
 class PictureOutputs:
@@ -25,11 +27,15 @@ class PictureOutputs:
         show: bool,
         save: Path | None,
         save_false: Path | None,
-        caption: str,
+        caption: Callable[[str, float], str] | None,
     ) -> None:
+        """`caption` is given the last key and each frame's time, and returns a line to show."""
+        self._recognizer = recognizer
+        self._caption = caption
+        self._key = ""
         self._stack = stack
         self._frame_format = recognizer.frame_format
-        self._overlay = Overlay(recognizer.description, caption)
+        self._overlay = Overlay(recognizer.description)
         self._save = save
         self._write: Callable[[Array, float], None] | None = None
         self._window = stack.enter_context(closing(Window("Gestlet"))) if show else None
@@ -49,10 +55,14 @@ class PictureOutputs:
         if not self._window and not self._save:
             return True
         picture = self._overlay.draw(rgb, result, frame.time_s)
+        if self._caption:
+            banner(picture, self._caption(self._key, frame.time_s), len(picture) - _CAPTION_FROM_BOTTOM)
+            self._overlay.description = self._recognizer.description  # a key may have taught a gesture
         if self._save:
             if self._write is None:  # only now, so that a source that never starts leaves no empty file
                 self._save.parent.mkdir(parents=True, exist_ok=True)
                 self._save.touch(exist_ok=False)
                 self._write = self._stack.enter_context(video_writer(self._save, always_playable=True))
             self._write(picture, frame.time_s)
-        return not self._window or self._window.show(picture) != QUIT
+        self._key = self._window.show(picture) if self._window else ""
+        return self._key != QUIT

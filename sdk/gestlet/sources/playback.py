@@ -53,7 +53,7 @@ def play_source(
         for time_s, points in zip(clip.times_s.tolist(), clip.data, strict=True):
             yield None, recognizer.push_keypoints(points, Seconds(time_s))
         return
-    small = spec.reads_only_luma and not for_display and source == "picamera"
+    small = spec.reads_only_luma and not for_display and not recognizer.live.hand_tracker and source == "picamera"
     width = _SMALL_WIDTH if small else _USUAL_WIDTH
     with closing(frames(source, size=width, gray=small, fps=hints.fps)) as stream:
         for frame in paced(stream) if real_time else stream:

@@ -62,6 +62,12 @@ def action(rng: Generator, axes: int, *, held: bool) -> Performance:
     return perform
 
 
+def at_rest(rng: Generator) -> Array:
+    """A body [25, 3] whose arms hang. Its y runs up as from a Kinect, or down as in a picture."""
+    points = _posed(rng.normal(0, 0.07, (1, len(BODY), 3)))[0] @ cv2.Rodrigues(rng.normal(0, [0.1, 0.4, 0.02]))[0]
+    return np.asarray(points * rng.choice([-1, 1], 3))
+
+
 def _bend(rng: Generator, keys: Array, bends: _Bends, other_side: str) -> None:
     """Give some joints of `keys` random rotations, in place. The keys differ by more or by less."""
     change = rng.uniform(0.3, 1)

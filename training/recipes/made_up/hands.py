@@ -32,6 +32,18 @@ def sign(rng: Generator, shapes: list[HandPose], *, held: bool, slots: int) -> P
     return perform
 
 
+def idle_hand(rng: Generator) -> Array:
+    """A relaxed hand [21, 3] that hangs, lies or accompanies talk. Such a hand seldom points up."""
+    while True:
+        pose = relaxed_hand(rng)
+        joints = _hand_joints(rng, pose) * [rng.choice([-1, 1]), 1, 1]
+        for vector in ([0, pose.roll, 0], [rng.normal(0, 0.8), 0, 0], [0, 0, rng.uniform(-np.pi, np.pi)]):
+            joints = joints @ cv2.Rodrigues(np.array(vector))[0]
+        shows_thumb = pose.bends[:, 1].mean() > 1 and pose.thumb[0] > 0.4
+        if -joints[9, 1] < 0.5 * np.linalg.norm(joints[9, :2]) and not shows_thumb:
+            return np.asarray(joints)
+
+
 def _one_hand(rng: Generator, shapes: list[HandPose], *, held: bool) -> Performance:
     order = key_order(rng, held=held)
     poses = [shapes[index] if rng.integers(8) else relaxed_hand(rng) for index in rng.integers(len(shapes), size=3)]

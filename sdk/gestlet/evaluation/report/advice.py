@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from gestlet.data.spans import NONE
-from gestlet.manifest import Description
+from gestlet.manifest import TAUGHT_MODEL, Description
 
 # Longer lists go unread.
 _MAX_CONFUSED_PAIRS = 3
@@ -25,7 +25,7 @@ def advise(summary: Summary, description: Description) -> list[str]:
     advice = [
         *_confused_classes(summary),
         *_missed_classes(summary),
-        *_false_events(summary),
+        *_false_events(summary, description),
         *_weakest_person(summary),
         *_no_none_clips(summary, description),
         *_few_gestures(summary),
@@ -59,12 +59,14 @@ def _missed_classes(summary: Summary) -> Iterator[str]:
         yield (f"Often missed in a stream: {names}. Record more clips, by more people, or raise the sensitivity.")
 
 
-def _false_events(summary: Summary) -> Iterator[str]:
+def _false_events(summary: Summary, description: Description) -> Iterator[str]:
     if summary["gestures"]:
         are_many = summary["false_per_gesture"] > _MANY_FALSE_PER_GESTURE
     else:
         are_many = summary["false_events"] > 0
-    if are_many:
+    if are_many and description.model == TAUGHT_MODEL:
+        yield "There are many false events. Teach gestures that differ more, or lower the sensitivity."
+    elif are_many:
         yield (
             "There are many false events. Film some minutes without gestures, collect the events "
             "with “gestlet run BUNDLE FILE --save-false DATA”, and train again."

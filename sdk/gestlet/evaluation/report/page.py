@@ -16,7 +16,7 @@ from gestlet.evaluation.report.advice import advise
 from gestlet.evaluation.report.strips import Strip, clip_strip, hyperframe_strip
 from gestlet.evaluation.scoring import match_events
 from gestlet.evaluation.summary import summary
-from gestlet.manifest import Description
+from gestlet.manifest import TAUGHT_MODEL, Description
 from gestlet.outputs.atomic import check_replaceable, staged
 
 # The second line of every report that Gestlet has written starts so.
@@ -114,11 +114,12 @@ def _results(description: Description, outcomes: Sequence[Outcome], read: Read) 
     worst_clips = [
         (outcome, _whole_strip(read(outcome.item), description)) for outcome in classified[:_MAX_WORST_CLIPS]
     ]
+    has_threshold = description.model != TAUGHT_MODEL  # the matcher has a limit for each example
     return _Results(
         figures=figures,
         advice=advise(figures, description),
         confusion_labels=_confusion_labels(figures["confusion"], description.labels),
-        curve=charts.threshold_curve(outcomes, description) if figures["gestures"] else None,
+        curve=charts.threshold_curve(outcomes, description) if figures["gestures"] and has_threshold else None,
         timelines=_timelines(outcomes),
         worst_clips=worst_clips,
         memory_s=_memory_s(description),

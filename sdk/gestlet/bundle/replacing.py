@@ -10,9 +10,9 @@ from pathlib import Path, PurePosixPath
 
 from gestlet.bundle import MANIFEST
 from gestlet.bundle.checks import CHECKS
+from gestlet.bundle.leftovers import sweep
 from gestlet.errors import InputError
 from gestlet.outputs.atomic import staged
-from gestlet_export.leftovers import sweep
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

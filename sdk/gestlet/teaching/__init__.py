@@ -1,0 +1,1 @@
+"""Gestures that are taught from an example or three, with no training."""

@@ -132,7 +132,7 @@ def test_forgetting_a_pose_releases_it(files):
     results = [recognizer.push_keypoints(*frame) for frame in stream[40:]]
     assert [one.released.label for one in results if one.released] == ["horns"]
     assert recognizer.labels == ("left",) and not any(one.event or one.held for one in results)
-    with pytest.raises(InputError, match="'horns' was never taught. The taught gestures are: left"):
+    with pytest.raises(InputError, match=r"'horns' was never taught\. The taught gestures are: left"):
         recognizer.forget("horns")
 
 

@@ -32,8 +32,8 @@ MAX_STATE = 1 << 26
 MAX_STEP_BYTES = 1 << 27
 
 ClipFit = Literal["mean", "last", "best", "stretch", "centre", "mask"]
-"""How `classify` reads a clip: as a stream, by the mean of its steps, the last or the best; or as one window,
-which is stretched over the movement, or padded with the centre frame, or padded with black frames that the graph masks."""
+"""How `classify` reads a clip: as a stream, by the mean of its steps, the last or the best; or as one window, which
+is stretched over the movement, or padded with the centre frame, or padded with black frames that the graph masks."""
 
 _FILE_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
 

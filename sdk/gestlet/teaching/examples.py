@@ -49,7 +49,7 @@ def checked_label(label: str) -> str:
     cleaned = clean_label(label) if isinstance(label, str) else ""
     if not 1 <= len(cleaned) <= MAX_LABEL_CHARACTERS or cleaned == NONE or not cleaned.encode(errors="ignore").strip():
         raise InputError(
-            f"A gesture's label needs 1 to {MAX_LABEL_CHARACTERS} characters, and cannot be {NONE!r}; got {label!r:.120}."
+            f"A label needs 1 to {MAX_LABEL_CHARACTERS} characters, and cannot be {NONE!r}; got {label!r:.120}."
         )
     return cleaned
 

@@ -198,7 +198,10 @@ def test_a_killed_recorder_loses_no_finished_take(screen, tmp_path):
 
 def test_the_demo_window_shows_events_until_q(screen):
     with subprocess.Popen(
-        ["timeout", "60", *COMMAND, "demo", "--source", SAMPLE], env=screen, stdout=subprocess.PIPE, text=True
+        ["timeout", "60", *COMMAND, "demo", "--source", SAMPLE, "--bundle", "starter"],
+        env=screen,
+        stdout=subprocess.PIPE,
+        text=True,
     ) as demo:
         assert "left" in demo.stdout.readline()
         press(screen, "q")

@@ -164,7 +164,7 @@ def exports(block):
 
 def test_every_block_has_a_language_that_these_tests_know():
     checked = {"python", "sh", "powershell", "toml", "csv"}
-    only_shown = {"text", "kotlin", "swift", "xml"}
+    only_shown = {"text", "kotlin", "swift", "ts", "xml"}
     assert {block.language for block in BLOCKS} == checked | only_shown
     fences = sum(page.read_text(encoding="utf-8").count("```") for page in PAGES)
     assert fences == 2 * len(BLOCKS)

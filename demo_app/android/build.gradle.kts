@@ -1,31 +1,18 @@
-plugins {
-    id("com.android.application") version "8.13.0"
-    id("org.jetbrains.kotlin.android") version "2.3.20"
-}
-
-val copyStarter by tasks.registering(Sync::class) {
-    from("../../sdk/gestlet/starter.gestlet") { exclude("model.mlpackage/**") }
-    into(layout.buildDirectory.dir("starter/starter.gestlet"))
-}
+// This plugin needs Gradle 9.1, and compiles Kotlin by itself.
+plugins { id("com.android.application") version "9.0.0" }
 
 android {
     namespace = "dev.gestlet.demo"
-    compileSdk = 35
+    compileSdk = 36
     defaultConfig {
         minSdk = 24
-        targetSdk = 35
+        targetSdk = 36
         versionCode = 1
         versionName = "0.1.0"
     }
-    compileOptions {
-        sourceCompatibility = JavaVersion.VERSION_17
-        targetCompatibility = JavaVersion.VERSION_17
-    }
-    sourceSets["main"].assets.srcDir(layout.buildDirectory.dir("starter"))
+    // A debuggable build is much slower, so the benchmark needs this one. The debug key lets anyone install it.
+    buildTypes.getByName("release") { signingConfig = signingConfigs.getByName("debug") }
 }
-
-kotlin.compilerOptions.jvmTarget.set(org.jetbrains.kotlin.gradle.dsl.JvmTarget.JVM_17)
-tasks.named("preBuild") { dependsOn(copyStarter) }
 
 dependencies {
     implementation("dev.gestlet:gestlet:0.1.0")

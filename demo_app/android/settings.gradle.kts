@@ -1,16 +1,16 @@
 pluginManagement {
     repositories {
         google()
-        gradlePluginPortal()
+        mavenCentral()
     }
 }
 
 dependencyResolutionManagement {
     repositories {
+        mavenLocal { content { includeGroup("dev.gestlet") } } // filled by `gradle publishToMavenLocal` in sdk/android
         google()
         mavenCentral()
     }
 }
 
 rootProject.name = "gestlet-demo"
-includeBuild("../../sdk/android")

@@ -1,16 +1,5 @@
-pluginManagement {
-    repositories {
-        google()
-        gradlePluginPortal()
-    }
-}
-
-dependencyResolutionManagement {
-    repositories {
-        google()
-        mavenCentral()
-    }
-}
+pluginManagement { repositories { mavenCentral() } }
+dependencyResolutionManagement { repositories { mavenCentral() } }
 
 rootProject.name = "gestlet-android"
-include(":gestlet", ":gestlet-executorch", ":gestlet-mediapipe")
+include(":gestlet", ":gestlet-executorch")

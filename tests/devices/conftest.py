@@ -1,5 +1,6 @@
 """These tests need the tools of setup.sh; `make test-devices` installs them and runs this folder."""
 
+import fcntl
 import json
 import os
 import subprocess
@@ -21,12 +22,23 @@ def tools():
 
 @pytest.fixture(scope="session")
 def hosts(tools, tmp_path_factory):
-    """The command that builds and runs the hosts."""
-    return [str(Path(__file__).with_name("hosts.sh")), str(tools), str(tmp_path_factory.mktemp("build"))]
+    """The command that builds and runs the hosts. Parallel workers share its folder."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    build = os.environ.get("GESTLET_HOST_BUILD", shared / "hosts")
+    return [str(Path(__file__).with_name("hosts.sh")), str(tools), str(build)]
 
 
 def driver(hosts, language):
-    subprocess.run([*hosts, f"build-{language}"], check=True)
+    """Builds the host, unless GESTLET_HOST_BUILD names a folder in which hosts.sh has done so."""
+    if "GESTLET_HOST_BUILD" not in os.environ:
+        build = Path(hosts[2])
+        build.mkdir(exist_ok=True)
+        with (build / f"{language}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (build / f"{language}.built").exists():
+                subprocess.run([*hosts, f"build-{language}"], check=True)
+                (build / f"{language}.built").touch()
     return lambda *arguments, **options: json.loads(
         subprocess.check_output([*hosts, language, *map(str, arguments)], **options)
     )
@@ -40,6 +52,16 @@ def kotlin(hosts):
 @pytest.fixture(scope="session")
 def swift(hosts):
     return driver(hosts, "swift")
+
+
+@pytest.fixture(scope="session")
+def web(hosts):
+    return driver(hosts, "web")
+
+
+@pytest.fixture(params=["kotlin", "swift", "web"])
+def host(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,20 @@
 #!/usr/bin/env bash
-# Builds and runs the Kotlin and Swift hosts on this machine, with the tools that setup.sh installed.
-#   hosts.sh TOOLS BUILD build-kotlin | build-apk | build-swift | parse-kotlin FILE... | parse-swift FILE...
-#   hosts.sh TOOLS BUILD kotlin|swift COMMAND...      for instance: benchmark BUNDLE 30 0
+# Builds and runs the Kotlin, Swift and web hosts on this machine, with the tools that setup.sh installed.
+#   hosts.sh TOOLS BUILD build-kotlin | build-apk | build-swift | build-web | parse-swift FILE...
+#   hosts.sh TOOLS BUILD kotlin|swift|web COMMAND...      for instance: benchmark BUNDLE 30 0
 set -euo pipefail
 tools=$1 build=$2
 root=$(cd "$(dirname "$0")/../.." && pwd)
 mkdir -p "$build"
-export ORT_DISABLE_TELEMETRY=1 PATH=/usr/bin:$PATH:$tools/conda/libexec/kotlin/bin
-android=$tools/android/usr/share/java/com.android.android-23.jar
-stdlib=$tools/conda/libexec/kotlin/lib/kotlin-stdlib.jar
-libraries=$tools/ort/onnxruntime.jar:/usr/share/java/json-android.jar:$android
+export ORT_DISABLE_TELEMETRY=1 JAVA_HOME=$tools/gradle/lib/jvm GRADLE_USER_HOME=$tools/gradle-home
+export PATH=$JAVA_HOME/bin:$PATH
+
+gradle() {  # gradle PROJECT TASK...: what is published goes to a Maven repository of this build's own
+    # The JDK of the tools trusts the certificates that this system trusts.
+    "$tools/gradle/bin/gradle" --quiet --no-daemon -Djavax.net.ssl.trustStore=/etc/ssl/certs/java/cacerts \
+        -Dorg.gradle.jvmargs="-Xmx2g -XX:TieredStopAtLevel=1" \
+        -Pkotlin.compiler.execution.strategy=in-process -Dmaven.repo.local="$build/maven" -p "$@"
+}
 
 # Swift lives in a Debian 13 root, which sees this checkout, the tools and /tmp in their usual places.
 in_trixie() {
@@ -20,19 +25,15 @@ in_trixie() {
 
 case $3 in
 build-kotlin)
-    kotlinc -nowarn -jvm-target 1.8 -Xlambdas=class -Xsam-conversions=class -cp "$libraries" -d "$build/app.jar" \
-        "$root/sdk/android/gestlet/src" "$root/demo_app/android/src"
-    kotlinc -nowarn -cp "$libraries:$build/app.jar" -d "$build/driver.jar" \
-        "$root/tests/devices/kotlin" "$root/sdk/android/gestlet-executorch/src" ;;
-build-apk)  # without ONNX Runtime's native library, which Debian does not build for Android
+    gradle "$root/sdk/android" :gestlet:publishToMavenLocal
+    gradle "$root/tests/devices/kotlin" -Pinto="$build/kotlin" gather ;;
+build-apk)  # with the real classes of ONNX Runtime's AAR, and without its native libraries
     cd "$build"
-    rm -rf apk && mkdir -p apk/classes apk/assets && cd apk
-    (cd classes && for jar in ../../app.jar "$stdlib" "$tools/ort/onnxruntime.jar"; do jar xf "$jar"; done && rm -rf META-INF)
-    java -cp "$tools/android/usr/share/java/com.android.dx.jar" com.android.dx.command.Main \
-        --dex --min-sdk-version=26 --output=classes.dex classes
-    cp -r "$root/sdk/gestlet/starter.gestlet" assets/
+    rm -rf apk && mkdir apk && cd apk
+    java -cp ../kotlin/tools/r8-*.jar com.android.tools.r8.D8 --min-api 24 --release --lib ../kotlin/jars/android-all-*.jar \
+        --output . ../kotlin/jars/{gestlet-0*,kotlin-stdlib-*,demo}.jar ../kotlin/aar/classes.jar
     sed 's/<manifest /<manifest package="dev.gestlet.demo" /' "$root/demo_app/android/src/main/AndroidManifest.xml" > AndroidManifest.xml
-    aapt package --min-sdk-version 26 -M AndroidManifest.xml -A assets -I "$android" -F unsigned.apk
+    aapt package --min-sdk-version 24 -M AndroidManifest.xml -I "$tools/android/usr/share/java/com.android.android-23.jar" -F unsigned.apk
     aapt add unsigned.apk classes.dex
     zipalign 4 unsigned.apk demo.apk
     keytool -genkeypair -keystore throwaway.p12 -storepass throwaway -keyalg RSA -dname CN=test
@@ -40,12 +41,14 @@ build-apk)  # without ONNX Runtime's native library, which Debian does not build
 build-swift)
     in_trixie swift build --package-path "$root" --scratch-path "$build/swift" -c release
     in_trixie swiftc -O -wmo -I swift/release/Modules "$build"/swift/release/GestletCore.build/*.o -o driver \
-        -import-objc-header "$tools/ort/include/onnxruntime/core/session/onnxruntime_c_api.h" \
+        -import-objc-header "$tools/ort/onnxruntime_c_api.h" \
         -L "$tools/ort/lib" -lonnxruntime -Xlinker -rpath -Xlinker "$tools/ort/lib" \
         "$root"/tests/devices/swift/*.swift "$root"/demo_app/ios/Sources/{Benchmark,Footage}.swift ;;
-parse-kotlin) kotlinc -Xrender-internal-diagnostic-names -cp "$libraries:$build/app.jar" -d "$build/unused.jar" "${@:4}" ;;
+build-web) make --no-print-directory -C "$root" sdk/web/dist/index.js ;;
 parse-swift) in_trixie swiftc -frontend -parse "${@:4}" ;;
 kotlin)
-    unshare -n java ${JAVA_OPTIONS:-} -Donnxruntime.native.path="$tools/ort/lib" -cp "$build/app.jar:$build/driver.jar:$stdlib:$libraries" DriverKt "${@:4}" ;;
-swift) in_trixie ./driver "${@:4}" ;;
+    read -ra options <<< "${JAVA_OPTIONS:-}"
+    unshare -n java "${options[@]}" -cp "$build/kotlin/jars/*" DriverKt "${@:4}" ;;
+swift) in_trixie env SHIPPED="$root/sdk/gestlet" ./driver "${@:4}" ;;
+web) unshare -n node "$root/tests/devices/web/driver.mjs" "${@:4}" ;;
 esac

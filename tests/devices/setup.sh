@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what `make test-devices` needs into the folder $1: QEMU with an Arm system, Kotlin, Swift, and the
+# Installs what `make test-devices` needs into the folder $1: QEMU with an Arm system, Gradle, Swift, and the
 # Android tools that Debian has. It needs root on x86-64 Debian, micromamba, and about 5 GB.
 # A finished step is not repeated.
 set -euo pipefail
@@ -33,8 +33,7 @@ other_apt() {  # other_apt SUITE ARGUMENTS...: apt-get for another Debian releas
 packages() {
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends debian-archive-keyring mmdebstrap \
-        openssh-client libwrap0 adb aapt apksigner zipalign iproute2 default-jdk-headless libandroid-json-org-java \
-        gcc libc6-dev procps zip
+        openssh-client libwrap0 adb aapt apksigner zipalign iproute2 gcc libc6-dev procps zip ca-certificates-java chromium
 }
 
 x86() {  # unpacked, not installed, so that no sshd starts on this machine
@@ -45,7 +44,9 @@ x86() {  # unpacked, not installed, so that no sshd starts on this machine
     id sshd || useradd --system --no-create-home --shell /usr/sbin/nologin sshd
 }
 
-conda() { micromamba create -y -p "$tools/conda" -c conda-forge kotlin=2.3 qemu-execve-aarch64=10; }
+conda() { micromamba create -y -p "$tools/conda" -c conda-forge qemu-execve-aarch64=10; }
+
+gradle() { micromamba create -y -p "$tools/gradle" -c conda-forge gradle=9.2 openjdk=21; }
 
 arm() {
     mmdebstrap --variant=extract --arch=arm64 --skip=check/qemu \
@@ -66,30 +67,21 @@ counter() { mkdir counter && gcc -O2 -shared -fPIC "$here/../../benchmarks/figur
 
 trixie() { mmdebstrap --variant=apt --include=swiftlang,swiftlang-dev,adbd,libc6-dev,libstdc++-14-dev,binutils,git,procps trixie trixie "$(mirror)"; }
 
-android() {
+android() {  # Debian's aapt reads only an old framework's resources
     mkdir android && cd android
-    other_apt bullseye download libandroid-23-java dalvik-exchange
+    other_apt bullseye download libandroid-23-java
     for package in *.deb; do dpkg -x "$package" .; done
 }
 
-ort() {  # ONNX Runtime's Java API and C header, from Debian's source, against the Python wheel's library
-    mkdir ort && cd ort
-    other_apt trixie source --download-only onnxruntime
-    tar -xf onnxruntime_*.orig.tar.* --strip-components=1 --wildcards '*/java/src/main' '*/include/onnxruntime' '*/orttraining/orttraining/training_api/include'
-    mkdir lib classes headers
+ort() {  # ONNX Runtime for Swift: the C header from Debian, and the Python wheel's library
+    mkdir -p ort/lib && cd ort
+    other_apt trixie download libonnxruntime-dev
+    dpkg -x libonnxruntime-dev_*.deb package
+    cp "$(find package -name onnxruntime_c_api.h)" .
     cp "$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')"/onnxruntime/capi/libonnxruntime.so.* lib/libonnxruntime.so.1
     ln -s libonnxruntime.so.1 lib/libonnxruntime.so
-    find java/src/main/java java/src/main/jvm -name '*.java' -print0 | xargs -0 /usr/bin/javac --release 8 -nowarn -d classes -h headers
-    jar cf onnxruntime.jar -C classes .
-    echo '#define ORT_VERSION OrtGetApiBase()->GetVersionString()' > headers/onnxruntime_config.h
-    local jdk
-    jdk=$(dirname "$(dirname "$(realpath /usr/bin/javac)")")
-    # shellcheck disable=SC2046
-    gcc -O1 -w -shared -fPIC $(ls java/src/main/native/*.c | grep -v Training) -Iheaders -Iinclude -Iinclude/onnxruntime/core/session \
-        -Iorttraining/orttraining/training_api/include -I"$jdk/include" -I"$jdk/include/linux" \
-        -Llib -lonnxruntime -Wl,-rpath,'$ORIGIN' -o lib/libonnxruntime4j_jni.so
 }
 
 # System packages do not live in the folder, so look for one instead of trusting the mark.
 command -v mmdebstrap > /dev/null || rm -f packages.done x86.done
-for name in packages x86 conda arm wheels counter trixie android ort; do step "$name"; done
+for name in packages x86 conda gradle arm wheels counter trixie android ort; do step "$name"; done

@@ -1,15 +1,12 @@
-"""The Kotlin and Swift hosts, on this machine, against the conformance vectors and against Python."""
+"""The Kotlin, Swift and web hosts run trained models as Python does."""
 
 import json
-import os
-import re
 import shutil
-import subprocess
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from playing import assert_as_in_python, play
 
 import made
 from conformance.future_bundles import edit_manifest, with_shuffled_outputs, with_unknown_keys
@@ -17,11 +14,6 @@ from gestlet.bundle import STARTER, Bundle, sha256
 from gestlet.keypoints.mediapipe_results import from_mediapipe
 from gestlet.skeletons import BODY, HANDS
 from support import ROOT, TINY, gestlet, gestlet_json, results, scores, sets, trigger_steps
-
-
-@pytest.fixture(params=["kotlin", "swift"])
-def host(request):
-    return request.getfixturevalue(request.param)
 
 
 def clock_answer(case, got):
@@ -38,30 +30,6 @@ def test_the_conformance_vectors_pass(host, part):
             assert got == clock_answer(case, got), case["name"]
         else:
             assert got == (trigger_steps(case) if part == "trigger" else case["square"]), case["name"]
-
-
-def play(host, folder, bundle, stream, **job):
-    items, times_s = zip(*stream, strict=True)
-    np.stack(items).tofile(folder / "data")
-    (folder / "job.json").write_text(
-        json.dumps({"bundle": str(bundle), "data": str(folder / "data"), "times_s": times_s, **job}),
-    )
-    return host("play", folder / "job.json")
-
-
-def assert_as_in_python(got, expected, labels):
-    events = [result.event for result in expected if result.event]
-    assert [event[0] for event in got["events"]] == [event.label for event in events] == labels
-    assert np.allclose(
-        [event[1:] for event in got["events"]],
-        [(e.time_s, e.start_s, e.end_s) for e in events],
-        atol=1e-4,
-    )
-    assert np.allclose(
-        got["scores"],
-        [list(result.scores.values()) for result in expected],
-        atol=1e-5,
-    )
 
 
 @pytest.mark.parametrize(("rotation", "mirrored"), [(0, False), (270, True)])
@@ -107,11 +75,12 @@ def test_a_still_picture_dozes_and_wakes_as_in_python(host, tmp_path):
     assert got["scores"][90] == got["scores"][119]
 
 
-def test_holds_and_releases_are_pythons(host, pose_bundle, tmp_path):
-    stream = made.shown_hands([("palm", 1), (None, 1), ("fist", 1), ("victory", 1)])
+def test_holds_and_releases_are_pythons(host, tmp_path):
+    shown = made.shown_hands([("palm", 1), (None, 1), ("fist", 1), ("victory", 1)])
+    stream = [(np.vstack([points, points * np.nan]), time_s) for points, time_s in shown]
     stream += [(points, time_s + 10) for points, time_s in stream[:1]]  # a gap ends the last hold
-    got = play(host, tmp_path, pose_bundle, stream, mirrored=False)
-    expected = results(pose_bundle, stream)
+    got = play(host, tmp_path, "starter-hands", stream, mirrored=False)
+    expected = results("starter-hands", stream)
     assert_as_in_python(got, expected, ["palm", "fist", "victory"])
     assert got["held"] == [result.held.label if result.held else "" for result in expected]
     releases = [result.released for result in expected if result.released]
@@ -263,6 +232,7 @@ def body_and_hands(tmp_path_factory):
     return made.tracked_bundle(tmp_path_factory.mktemp("both") / "both.gestlet", hands=2, body=True)
 
 
+@pytest.mark.parametrize("host", ["kotlin", "swift"], indirect=True)
 def test_mediapipes_landmarks_are_laid_out_as_in_python(host, body_and_hands, tmp_path):
     hand = [SimpleNamespace(x=at / 100, y=0.5, z=0.1) for at in range(21)]
     body = [SimpleNamespace(x=at / 100, y=0.25, z=0, visibility=0.9 if at < 23 else 0.1) for at in range(33)]
@@ -317,34 +287,3 @@ def test_the_benchmark_times_the_stages_of_the_recognizer_that_it_pushes_to(host
     calls = {stage: times["calls"] for stage, times in stages.items()}
     # Of 60 frames, the starter takes every second one, and steps at every third of those.
     assert calls == {"push": 60, "clock": 60, "resize": 30, "model": 10, "trigger": 10}
-
-
-def test_kotlin_allocates_nothing_per_frame(kotlin, keypoint_bundle):
-    interpreted = os.environ | {
-        "JAVA_OPTIONS": "-Xint",
-    }  # the JVM's compiler could hide what Android's would not
-    assert [kotlin("allocation", bundle, env=interpreted) < 800 for bundle in (STARTER, keypoint_bundle)] == [
-        True,
-        True,
-    ]
-
-
-def test_the_demo_app_builds_into_a_signed_apk_without_the_internet_permission(hosts, kotlin):
-    subprocess.run([*hosts, "build-apk"], check=True)
-    apk = Path(hosts[2]) / "apk/demo.apk"
-    subprocess.run(["apksigner", "verify", apk], check=True)
-    badging = subprocess.check_output(["aapt", "dump", "badging", apk], text=True)
-    assert re.findall(r"uses-permission: name='(.*?)'", badging) == ["android.permission.CAMERA"]
-    assert "dev.gestlet.demo.LiveActivity" in badging
-
-
-def test_code_for_libraries_that_are_not_here_at_least_parses(hosts, kotlin):
-    swift_files = [*ROOT.glob("sdk/ios/**/*.swift"), *ROOT.glob("demo_app/ios/**/*.swift")]
-    subprocess.run([*hosts, "parse-swift", *swift_files], check=True)
-    said = subprocess.run(
-        [*hosts, "parse-kotlin", *ROOT.glob("sdk/android/gestlet-*/src")],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert "UNRESOLVED_REFERENCE" in said.stderr and "SYNTAX" not in said.stderr

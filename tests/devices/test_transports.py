@@ -184,7 +184,7 @@ def test_android_is_measured_over_adb(phone, awkward_bundle):
     assert (data / "received/model.onnx").read_bytes() == (STARTER / "model.onnx").read_bytes()
     assert not list((data / "local/tmp").iterdir())
     (data / "uninstalled").touch()
-    assert "installDebug" in subprocess.run(command, capture_output=True, text=True, check=False).stderr
+    assert "installRelease" in subprocess.run(command, capture_output=True, text=True, check=False).stderr
 
 
 def test_a_lost_adb_connection_is_named_and_leaves_nothing_running(phone):

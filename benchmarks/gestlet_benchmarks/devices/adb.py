@@ -36,7 +36,7 @@ def benchmark_over_adb(
         )
     if "package:" not in _adb(serial, "shell", f"pm path {APP} || true"):
         raise GestletError(
-            f"The benchmark runs in the demo app ({APP}). Install it: `gradle installDebug` in demo_app/android.",
+            f"The benchmark runs in the demo app ({APP}). Install it: `gradle installRelease` in demo_app/android.",
         )
     folder = f"/data/local/tmp/gestlet-{secrets.token_hex(6)}"
     timeout_s = _BENCHMARK_OVERHEAD_S + _BENCHMARK_SLOWDOWN * (seconds + sustain_s)

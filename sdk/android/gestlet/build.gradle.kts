@@ -1,8 +1,8 @@
-extensions.configure<com.android.build.api.dsl.LibraryExtension> {
-    defaultConfig.consumerProguardFiles("consumer-rules.pro")
-}
+// The last release without telemetry. Later ones ask for the INTERNET permission, and report from a provider.
+val onnxRuntime = "1.28.0"
 
 dependencies {
-    // Meets the 16 KB page rule, and predates the telemetry and INTERNET permission of 1.29.
-    "implementation"("com.microsoft.onnxruntime:onnxruntime-android:1.27.0")
+    "compileOnly"("org.robolectric:android-all:16-robolectric-13921718")
+    "compileOnly"("com.microsoft.onnxruntime:onnxruntime:$onnxRuntime") // the AAR's classes, as a JAR
+    "runtimeOnly"("com.microsoft.onnxruntime:onnxruntime-android:$onnxRuntime")
 }

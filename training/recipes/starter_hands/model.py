@@ -26,6 +26,8 @@ _POSE_WIDTH = 96
 _STROKE_WIDTH = 64
 _CLUES = 9
 
+# Added to their logits. A face that is taken for a hand looks like the first, and a talker's hand like the second.
+_LEANINGS = {"pinch": -3.0, "thumbs-up": -1.0}
 _POSE_MEMORY = 0.4
 _SPENT_TICKS = 8.0
 _RESTING_LOGIT = 0.5
@@ -98,11 +100,14 @@ STATE_SIZE = describe.STATE_SIZE + 2 * sum(_MEMORY_COLUMNS)
 
 
 class StarterHands(nn.Module):
+    leanings: Tensor
+
     def __init__(self, describing: describe.Describe) -> None:
         super().__init__()
         self.describe = describing
         self.pose_net = PoseNet()
         self.stroke_net = StrokeNet()
+        self.register_buffer("leanings", torch.tensor([_LEANINGS.get(label, 0.0) for label in (NONE, *POSES)]))
 
     def forward(self, step: Tensor, past: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         described_past, own_past = past.split([describe.STATE_SIZE, STATE_SIZE - describe.STATE_SIZE], 1)
@@ -115,7 +120,7 @@ class StarterHands(nn.Module):
             clues_of(features, pose_logits, other_side(features.activity)), before.hidden
         )
         stroke_logits, resting, ago_s = outputs.split([len(STROKES) + 1, 1, 2], 1)
-        poses = pose_logits[:, :-1].softmax(1)[:, 1:] * features.present
+        poses = (pose_logits[:, :-1] + self.leanings).softmax(1)[:, 1:] * features.present
         poses = poses + _POSE_MEMORY * (before.poses - poses)
         is_held = flag(before.shown_ticks >= HOLD_TICKS)
 

@@ -13,6 +13,7 @@
                 <category android:name="android.intent.category.LAUNCHER" />
             </intent-filter>
         </activity>
+        <activity android:name="dev.gestlet.demo.TeachActivity" android:exported="false" android:screenOrientation="portrait" />
         <activity android:name="dev.gestlet.demo.BenchmarkActivity" android:exported="false" android:screenOrientation="portrait" />
     </application>
 </manifest>

@@ -41,6 +41,8 @@ class Benchmark(private val bundle: Bundle, private val device: Device) {
                 formats.put(backend.name, measure(backend, frameCount))
             } catch (error: GestletException) {
                 skipped.put(backend.name, error.message)
+            } catch (error: LinkageError) { // as where a runtime has no library for a 32-bit phone
+                skipped.put(backend.name, error.toString())
             }
         }
         val firstUsable = backends.firstOrNull { formats.has(it.name) }

@@ -50,7 +50,7 @@ class BenchmarkActivity : Activity() {
 
     private fun measure(): String {
         val phone = Phone(applicationContext)
-        val benchmark = Benchmark(Bundle(assets, BUNDLE), phone)
+        val benchmark = Benchmark(Bundle.builtIn("starter"), phone)
         // The defaults of `gestlet benchmark` on a device.
         return benchmark.run(phone.backends, seconds = 30.0, sustainS = 60.0).toString(1)
     }

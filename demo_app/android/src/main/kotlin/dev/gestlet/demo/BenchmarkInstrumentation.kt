@@ -2,6 +2,7 @@ package dev.gestlet.demo
 
 import android.app.Activity
 import android.app.Instrumentation
+import android.content.pm.ApplicationInfo
 import dev.gestlet.Bundle
 import dev.gestlet.GestletException
 import java.io.File
@@ -18,6 +19,9 @@ class BenchmarkInstrumentation : Instrumentation() {
     override fun onStart() {
         val answer = android.os.Bundle()
         try {
+            if (targetContext.applicationInfo.flags and ApplicationInfo.FLAG_DEBUGGABLE != 0) {
+                throw GestletException("A debuggable build is too slow to time. Run `gradle installRelease`.")
+            }
             val phone = Phone(targetContext)
             val benchmark = Benchmark(Bundle(File(arguments.getString("bundle")!!)), phone)
             val seconds = arguments.getString("seconds")!!.toDouble()

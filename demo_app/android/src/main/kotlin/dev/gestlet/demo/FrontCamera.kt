@@ -19,6 +19,7 @@ import android.view.Surface
 class FrontCamera(
     context: Context,
     preview: SurfaceTexture,
+    displayQuarterTurns: () -> Int,
     onFrame: (image: Image, rotation: Int) -> Unit,
     onFailure: (message: String) -> Unit,
 ) {
@@ -31,9 +32,11 @@ class FrontCamera(
     init {
         val manager = context.getSystemService(Context.CAMERA_SERVICE) as CameraManager
         val id = manager.cameraIdList.firstOrNull { facesUser(manager, it) } ?: manager.cameraIdList.first()
-        // The screen is locked upright, so the sensor's own orientation turns its frames upright.
-        val rotation = manager.getCameraCharacteristics(id).get(CameraCharacteristics.SENSOR_ORIENTATION) ?: 0
+        val sensorDegrees = manager.getCameraCharacteristics(id).get(CameraCharacteristics.SENSOR_ORIENTATION) ?: 0
+        // A tablet or a foldable may turn the screen whatever the app asks for. A front camera turns the other way.
+        val degreesPerQuarter = if (facesUser(manager, id)) 90 else 270
         val imageListener = ImageReader.OnImageAvailableListener {
+            val rotation = (sensorDegrees + degreesPerQuarter * displayQuarterTurns()) % 360
             if (!closed) reader.acquireLatestImage()?.use { image -> onFrame(image, rotation) }
         }
         reader.setOnImageAvailableListener(imageListener, handler)

@@ -6,12 +6,11 @@ import android.content.IntentFilter
 import android.os.BatteryManager
 import android.os.Build
 import android.os.Debug
+import android.os.PowerManager
 import dev.gestlet.Backend
 import dev.gestlet.Onnx
 import java.io.File
 import org.json.JSONObject
-
-private const val FIRST_SDK_WITH_THERMAL_STATUS = 29
 
 /** This Android device. Apps may not read the CPU's temperature, so the battery's stands in. */
 class Phone(private val context: Context) : Device {
@@ -40,10 +39,8 @@ class Phone(private val context: Context) : Device {
     }
 
     override fun throttling(): List<String>? {
-        if (Build.VERSION.SDK_INT < FIRST_SDK_WITH_THERMAL_STATUS) return null
-        val power = context.getSystemService(Context.POWER_SERVICE)
-        // By name, so that this also compiles against Debian's android.jar, which is older than the method.
-        val status = power.javaClass.getMethod("getCurrentThermalStatus").invoke(power) as Int
+        if (Build.VERSION.SDK_INT < Build.VERSION_CODES.Q) return null
+        val status = context.getSystemService(PowerManager::class.java).currentThermalStatus
         return if (status == 0) emptyList() else listOf("thermal status $status")
     }
 }

@@ -4,58 +4,56 @@ import java.io.File
 import java.nio.Buffer
 import org.pytorch.executorch.EValue
 import org.pytorch.executorch.Module
-import org.pytorch.executorch.Tensor
+import org.pytorch.executorch.Tensor as TorchTensor
 
-/** ExecuTorch with XNNPACK. It loads only from a path, so the model is copied into [cacheDir]. */
+/** ExecuTorch with XNNPACK. It loads only from a path, so each graph is copied into [cacheDir]. */
 class ExecuTorch(private val cacheDir: File) : Backend {
     override val name = "executorch"
 
-    override fun open(bundle: Bundle, tensors: Tensors): Engine {
-        val model = bundle.modelFile(name)
-        val file = File.createTempFile("gestlet", ".pte", cacheDir)
-        file.writeBytes(model)
-        val module = load(file, bundle)
-        val step = EValue.from(stepTensor(bundle, tensors))
-        val past = EValue.from(Tensor.fromBlob(tensors.past, longArrayOf(1, bundle.stateSize.toLong())))
+    override fun open(file: GraphFile): Graph {
+        val copy = File.createTempFile("gestlet", ".pte", cacheDir)
+        copy.writeBytes(file.content)
+        val module = try {
+            Module.load(copy.path, Module.LOAD_MODE_FILE, THREADS).apply { loadMethod("forward") }
+        } catch (error: RuntimeException) {
+            throw GestletException(
+                "This ExecuTorch cannot load ${file.name}, written by ${file.madeWith}. Use the same release.",
+                error,
+            )
+        } catch (error: LinkageError) {
+            throw GestletException("ExecuTorch has no library for this phone's processor. Use ONNX Runtime.", error)
+        } finally {
+            copy.delete()
+        }
+        return object : Graph {
+            override fun bind(inputs: List<Tensor>, outputs: List<Tensor>) = engine(module, file, inputs, outputs)
 
-        // The file holds no names, so the manifest says where each output comes.
-        val buffers = tensors.outputs.values.toList()
-        val positions = tensors.outputs.keys.map(bundle.outputs::indexOf).toIntArray()
+            override fun close() = module.destroy()
+        }
+    }
 
+    private fun engine(module: Module, file: GraphFile, inputs: List<Tensor>, outputs: List<Tensor>): Engine {
+        val values = inputs.map { EValue.from(shared(it)) }.toTypedArray()
+        // The file holds no names, so its description says where each output comes.
+        val positions = outputs.map { file.outputs.indexOf(it.name) }.toIntArray()
         return object : Engine {
             override fun run() {
-                val results = module.forward(step, past)
-                for (index in buffers.indices) {
-                    val values = results[positions[index]].toTensor().dataAsFloatArray
+                val results = module.forward(*values)
+                for (index in outputs.indices) {
                     // As a Buffer, since FloatBuffer's own `rewind` is missing on older Android.
-                    (buffers[index].put(values) as Buffer).rewind()
+                    (outputs[index].floats.put(results[positions[index]].toTensor().dataAsFloatArray) as Buffer).rewind()
                 }
             }
 
-            override fun close() {
-                module.destroy()
-                file.delete()
-            }
+            override fun close() = Unit
         }
     }
 
-    private fun load(file: File, bundle: Bundle): Module = try {
-        Module.load(file.path, Module.LOAD_MODE_FILE, THREADS).apply { loadMethod("forward") }
-    } catch (error: RuntimeException) {
-        file.delete()
-        val madeWith = bundle.format(name).optString("made_with")
-        throw GestletException(
-            "This ExecuTorch cannot load ${bundle.name}, written by $madeWith. Use the same release.",
-            error,
-        )
+    private fun shared(tensor: Tensor): TorchTensor = if (tensor.holdsBytes) {
+        TorchTensor.fromBlobUnsigned(tensor.bytes, tensor.shape)
+    } else {
+        TorchTensor.fromBlob(tensor.floats, tensor.shape)
     }
-
-    private fun stepTensor(bundle: Bundle, tensors: Tensors): Tensor =
-        if (bundle.isVideo) {
-            Tensor.fromBlobUnsigned(tensors.step, bundle.stepShape)
-        } else {
-            Tensor.fromBlob(tensors.step.asFloatBuffer(), bundle.stepShape)
-        }
 
     private companion object {
         /** With more threads a step this small only spins. */

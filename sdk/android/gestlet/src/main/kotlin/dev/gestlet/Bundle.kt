@@ -10,7 +10,7 @@ import org.json.JSONObject
 internal inline fun <T> JSONArray.items(read: JSONArray.(Int) -> T): List<T> =
     List(length()) { read(it) }
 
-private fun JSONArray.strings(): List<String> = items { getString(it) }
+internal fun JSONArray.strings(): List<String> = items { getString(it) }
 
 private fun JSONArray.ints(): IntArray = items { getInt(it) }.toIntArray()
 
@@ -40,6 +40,18 @@ class Bundle(val name: String, private val open: (String) -> ByteArray) {
     val trigger: TriggerSettings = parsing { TriggerSettings.from(json.getJSONObject("trigger")) }
     val isVideo: Boolean = parsing { input.getString("kind") == "video" }
     val colour: Boolean = input.optBoolean("colour")
+    val hasNoneClips: Boolean = json.optBoolean("has_none_clips")
+    val clipFit: String = json.optString("clip_fit", "mean")
+
+    /** What its tracker follows. It has none if it reads video, or was trained on keypoint files. */
+    val trackedHands: Int = input.optJSONObject("tracking")?.optInt("hands")?.coerceIn(0, 2) ?: 0
+    val tracksBody: Boolean = input.optJSONObject("tracking")?.optBoolean("body") == true
+
+    /** Above 0, tracked points are scaled as if the picture's longer side had this length. */
+    val pictureSide: Int = input.optInt("picture_side")
+
+    /** Whether the order of its two hands does not matter, so that one alone will do. */
+    val takesAnyHands: Boolean = input.optBoolean("any_hands")
 
     init {
         if (input.optBoolean("flow")) {
@@ -65,14 +77,14 @@ class Bundle(val name: String, private val open: (String) -> ByteArray) {
     }
 
     /** The shape of the graph's `step` input: bytes for video, floats for keypoints. */
-    val stepShape: LongArray
+    val stepShape: IntArray
         get() {
             val tickShape = when {
                 !isVideo -> listOf(joints.size, axes + 1)
                 colour -> listOf(size, size, RGB_CHANNELS)
                 else -> listOf(size, size)
             }
-            return (listOf(1, frames) + tickShape).map(Int::toLong).toLongArray()
+            return (listOf(1, frames) + tickShape).toIntArray()
         }
 
     /** The manifest's entry for a format: `path`, `precision`, `made_with` and `verified`. */
@@ -84,6 +96,11 @@ class Bundle(val name: String, private val open: (String) -> ByteArray) {
     }
 
     fun modelFile(backend: String): ByteArray = read(parsing { format(backend).getString("path") })
+
+    internal fun graphFile(backend: String) =
+        GraphFile(name, modelFile(backend), format(backend).optString("made_with"), outputs)
+
+    fun has(path: String): Boolean = parsing { json.getJSONObject("files").has(path) }
 
     fun read(path: String): ByteArray {
         if (!FILE_NAME.matches(path)) throw GestletException("$path points outside the bundle $name.")
@@ -117,9 +134,9 @@ class Bundle(val name: String, private val open: (String) -> ByteArray) {
     }
 
     private fun readOutputs(): List<String> {
-        if (!json.has("outputs")) return Graph.OUTPUTS
+        if (!json.has("outputs")) return OUTPUTS
         val names = json.getJSONArray("outputs").strings()
-        val missing = Graph.OUTPUTS - names.toSet()
+        val missing = OUTPUTS - names.toSet()
         if (missing.isNotEmpty()) throw JSONException("outputs lacks ${missing.first()}")
         return names
     }
@@ -139,15 +156,27 @@ class Bundle(val name: String, private val open: (String) -> ByteArray) {
         )
     }
 
-    private companion object {
-        const val FORMAT_VERSION = 2
+    companion object {
+        /** The bundles that ship with the library. The blank ones know no gesture, and are there to be taught. */
+        val BUILT_IN = listOf("starter", "starter-hands", "blank-hands", "blank-body")
+
+        @JvmStatic
+        fun builtIn(name: String): Bundle {
+            if (name !in BUILT_IN) throw GestletException("$name is not built in. Use one of $BUILT_IN.")
+            return Bundle(name) { shipped("$name.gestlet/$it") }
+        }
+
+        private const val FORMAT_VERSION = 2
+
+        /** The outputs that every model has, in the order that holds if a manifest gives none. */
+        private val OUTPUTS = listOf("scores", "clip_scores", "ago_s", "next_past")
 
         // Python's limits. They keep a damaged manifest from taking all the memory.
-        const val MAX_FRAMES = 256
-        const val MAX_STATE_SIZE = 1 shl 26
-        const val MAX_SIZE = 1024
+        private const val MAX_FRAMES = 256
+        private const val MAX_STATE_SIZE = 1 shl 26
+        private const val MAX_SIZE = 1024
 
         /** No part of it starts with a dot, so it cannot lead out of the bundle. */
-        val FILE_NAME = Regex("""\w[\w.-]*(/\w[\w.-]*)*""")
+        private val FILE_NAME = Regex("""\w[\w.-]*(/\w[\w.-]*)*""")
     }
 }

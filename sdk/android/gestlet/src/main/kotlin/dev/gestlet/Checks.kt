@@ -18,11 +18,9 @@ class Checks(private val bundle: Bundle) {
         val input = json.getJSONArray("input").items { getDouble(it) }
         for (values in input.chunked(input.size / tickCount)) {
             stepper.add(if (bundle.isVideo) resizedFrame(values) else skeleton(values))
-            if (stepper.isFull) stepper.runStep()
         }
         val expected = json.getJSONObject("expected").getJSONObject(backend.name)
-        listOf(Graph.SCORES, Graph.CLIP_SCORES).all { name ->
-            val got = stepper.tensors.outputs.getValue(name)
+        mapOf("scores" to stepper.scores, "clip_scores" to stepper.clipScores).all { (name, got) ->
             val wanted = expected.getJSONArray(name)
             bundle.labels.indices.all { abs(got[it] - wanted.getDouble(it)) <= TOLERANCE }
         }
@@ -31,8 +29,9 @@ class Checks(private val bundle: Bundle) {
     /** The check goes through the resize too. */
     private fun resizedFrame(values: List<Double>): ByteArray {
         val grey = ByteBuffer.wrap(ByteArray(values.size) { values[it].toInt().toByte() })
-        val resizer = Resizer(bundle.size, PixelFormat.GRAY, mirrored = false, colour = bundle.colour)
-        resizer.resize(grey, columns, rows, rowStride = columns, pixelStride = 1, rotation = 0)
+        val picture = Picture(PixelFormat.GRAY).apply { set(grey, columns, rows, columns, 1, 0, null) }
+        val resizer = Resizer(bundle.size, bundle.colour)
+        resizer.resize(picture)
         return resizer.square
     }
 

@@ -18,6 +18,8 @@ class Clock(private val intervalS: Double) {
     var startedStream = false
         private set
 
+    val hasStarted get() = !lastS.isNaN()
+
     fun reset() {
         lastS = Double.NaN
     }

@@ -5,56 +5,65 @@ import java.nio.ByteBuffer
 import java.nio.ByteOrder
 import java.nio.FloatBuffer
 
-/** The names of a graph's inputs and outputs. */
-object Graph {
-    const val STEP = "step"
-    const val PAST = "past"
-    const val SCORES = "scores"
-    const val CLIP_SCORES = "clip_scores"
-    const val AGO_S = "ago_s"
-    const val NEXT_PAST = "next_past"
+/** A graph's input or output, allocated once. It holds floats, or pixels as bytes. */
+class Tensor(val name: String, vararg sizes: Int, val holdsBytes: Boolean = false) {
+    val shape = LongArray(sizes.size) { sizes[it].toLong() }
+    val count = sizes.reduce(Int::times)
+    val bytes: ByteBuffer =
+        ByteBuffer.allocateDirect(if (holdsBytes) count else count * Float.SIZE_BYTES).order(ByteOrder.nativeOrder())
+    val floats: FloatBuffer = bytes.asFloatBuffer()
 
-    /** The outputs that every graph has, in the order that holds if a manifest gives none. */
-    val OUTPUTS = listOf(SCORES, CLIP_SCORES, AGO_S, NEXT_PAST)
+    internal operator fun get(index: Int) = floats[index]
+
+    internal operator fun set(index: Int, value: Float) {
+        floats.put(index, value)
+    }
+
+    internal fun write(values: FloatArray) = floats.put(values).backToStart()
+
+    internal fun read(values: FloatArray) = floats.get(values).backToStart()
+
+    internal fun copyFrom(other: Tensor) {
+        bytes.put(other.bytes).backToStart()
+        other.bytes.backToStart()
+    }
+
+    internal fun clear() {
+        for (index in 0 until count) floats.put(index, 0f)
+    }
 }
 
-/** The graph's inputs and outputs, allocated once. */
-class Tensors(bundle: Bundle) {
-    private val stepValues = bundle.stepShape.reduce(Long::times).toInt()
+/** One graph in one format. [outputs] names all of its outputs in order, which an ExecuTorch file does not. */
+class GraphFile(val name: String, val content: ByteArray, val madeWith: String, val outputs: List<String>)
 
-    val step: ByteBuffer = bytes(if (bundle.isVideo) stepValues else stepValues * Float.SIZE_BYTES)
-    val past: FloatBuffer = floats(bundle.stateSize)
-    val scores: FloatBuffer = floats(bundle.labels.size)
-    val clipScores: FloatBuffer = floats(bundle.labels.size)
-
-    /** Seconds since the gesture's start, and since its end. */
-    val agoS: FloatBuffer = floats(2)
-    val nextPast: FloatBuffer = floats(bundle.stateSize)
-
-    /** The outputs that the host reads, by name. A graph may have more, in any order. */
-    val outputs: Map<String, FloatBuffer> = mapOf(
-        Graph.SCORES to scores,
-        Graph.CLIP_SCORES to clipScores,
-        Graph.AGO_S to agoS,
-        Graph.NEXT_PAST to nextPast,
-    )
-
-    private fun bytes(count: Int) = ByteBuffer.allocateDirect(count).order(ByteOrder.nativeOrder())
-
-    private fun floats(count: Int) = bytes(count * Float.SIZE_BYTES).asFloatBuffer()
-}
-
-/** A runtime that is bound to one set of [Tensors]. */
-interface Engine : AutoCloseable {
-    /** Reads `step` and `past`, and fills the outputs. */
-    fun run()
-}
-
-/** Opens one of a bundle's formats. */
+/** A runtime, which opens the graphs of one format. */
 interface Backend {
     val name: String
 
-    fun open(bundle: Bundle, tensors: Tensors): Engine
+    fun open(file: GraphFile): Graph
+}
+
+interface Graph : AutoCloseable {
+    /** [inputs] are all of the graph's, in order. [outputs] are any of its outputs. */
+    fun bind(inputs: List<Tensor>, outputs: List<Tensor>): Engine
+}
+
+/** A graph that is bound to its tensors. */
+interface Engine : AutoCloseable {
+    /** Reads the inputs, and fills the outputs. */
+    fun run()
+}
+
+/** Opens a graph that is bound only once, and is closed with its engine. */
+internal fun Backend.engine(file: GraphFile, inputs: List<Tensor>, outputs: List<Tensor>): Engine {
+    val graph = open(file)
+    val engine = graph.bind(inputs, outputs)
+    return object : Engine by engine {
+        override fun close() {
+            engine.close()
+            graph.close()
+        }
+    }
 }
 
 /** Through [Buffer], since the subclasses' own `rewind` is missing on older Android. */

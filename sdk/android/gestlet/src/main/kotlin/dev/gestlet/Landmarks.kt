@@ -7,13 +7,13 @@ class Landmarks(bundle: Bundle) {
 
     private val bodySources = bundle.bodySources
     private val handJoints = bundle.joints.drop(bodySources.size)
-    private val slotTaken = BooleanArray(handJoints.size / HAND_POINTS)
+    private val slotTaken = BooleanArray(handJoints.size / HAND_JOINTS)
     private val body = FloatArray(XYZ * BODY_POINTS)
     private var width = 1
     private var height = 1
 
     init {
-        val wholeHands = handJoints.size % HAND_POINTS == 0
+        val wholeHands = handJoints.size % HAND_JOINTS == 0
         val wristFirst = handJoints.isEmpty() || handJoints[0].endsWith("wrist")
         if (bundle.isVideo || bodySources.size > bundle.joints.size || !wholeHands || !wristFirst) {
             throw GestletException(
@@ -39,7 +39,7 @@ class Landmarks(bundle: Bundle) {
         // MediaPipe sometimes calls both hands left, or both right.
         val slot = if (slotTaken[ownSlot]) 1 - ownSlot else ownSlot
         slotTaken[slot] = true
-        return bodySources.size + HAND_POINTS * slot
+        return bodySources.size + HAND_JOINTS * slot
     }
 
     fun setHandPoint(joint: Int, x: Float, y: Float, z: Float) = setInPixels(points, joint, x, y, z)
@@ -68,8 +68,7 @@ class Landmarks(bundle: Bundle) {
     }
 
     private companion object {
-        // How many points MediaPipe gives for each.
-        const val HAND_POINTS = 21
+        // How many points MediaPipe gives for a body.
         const val BODY_POINTS = 33
 
         /** Below this, a point is more likely hidden than seen. */

@@ -6,7 +6,6 @@ import ai.onnxruntime.OrtEnvironment
 import ai.onnxruntime.OrtException
 import ai.onnxruntime.OrtSession
 import android.system.Os
-import java.nio.FloatBuffer
 
 /** ONNX Runtime, on the caller's thread, with its telemetry off. */
 object Onnx : Backend {
@@ -21,42 +20,44 @@ object Onnx : Backend {
 
     val version: String get() = environment.version
 
-    override fun open(bundle: Bundle, tensors: Tensors): Engine = explainingErrors(bundle) {
-        val model = bundle.modelFile(name)
+    override fun open(file: GraphFile): Graph = explainingErrors(file) {
         val environment = environment // before the options, which would start the library too
         val options = OrtSession.SessionOptions().apply {
             setIntraOpNumThreads(1)
             addConfigEntry("session.intra_op.allow_spinning", "0")
         }
-        val session = environment.createSession(model, options)
-
-        // These tensors share their memory with the buffers, so a run copies nothing.
-        val stepType = if (bundle.isVideo) OnnxJavaType.UINT8 else OnnxJavaType.FLOAT
-        val step = OnnxTensor.createTensor(environment, tensors.step, bundle.stepShape, stepType)
-        val inputs = mapOf(Graph.STEP to step, Graph.PAST to rowTensor(tensors.past))
-        val outputs = tensors.outputs.mapValues { (_, buffer) -> rowTensor(buffer) }
-
-        object : Engine {
-            override fun run() = explainingErrors(bundle) { session.run(inputs, outputs).close() }
+        val session = environment.createSession(file.content, options)
+        object : Graph {
+            override fun bind(inputs: List<Tensor>, outputs: List<Tensor>) = engine(session, file, inputs, outputs)
 
             override fun close() {
-                inputs.values.forEach(OnnxTensor::close)
-                outputs.values.forEach(OnnxTensor::close)
                 session.close()
                 options.close()
             }
         }
     }
 
-    private fun rowTensor(buffer: FloatBuffer): OnnxTensor =
-        OnnxTensor.createTensor(environment, buffer, longArrayOf(1, buffer.capacity().toLong()))
+    private fun engine(session: OrtSession, file: GraphFile, inputs: List<Tensor>, outputs: List<Tensor>): Engine {
+        val given = inputs.associate { it.name to shared(it) }
+        val filled = outputs.associate { it.name to shared(it) }
+        return object : Engine {
+            override fun run() = explainingErrors(file) { session.run(given, filled).close() }
 
-    private inline fun <T> explainingErrors(bundle: Bundle, work: () -> T): T = try {
+            override fun close() = (given.values + filled.values).forEach(OnnxTensor::close)
+        }
+    }
+
+    /** It shares its memory with [tensor], so a run copies nothing. */
+    private fun shared(tensor: Tensor): OnnxTensor {
+        val type = if (tensor.holdsBytes) OnnxJavaType.UINT8 else OnnxJavaType.FLOAT
+        return OnnxTensor.createTensor(environment, tensor.bytes, tensor.shape, type)
+    }
+
+    private inline fun <T> explainingErrors(file: GraphFile, work: () -> T): T = try {
         work()
     } catch (error: OrtException) {
-        val madeWith = bundle.format(name).optString("made_with")
         throw GestletException(
-            "ONNX Runtime $version cannot run ${bundle.name}, written by $madeWith: ${error.message}",
+            "ONNX Runtime $version cannot run ${file.name}, written by ${file.madeWith}: ${error.message}",
             error,
         )
     }

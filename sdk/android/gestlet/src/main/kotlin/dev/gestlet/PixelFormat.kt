@@ -25,7 +25,7 @@ enum class PixelFormat(val bytes: Int) {
     }
 }
 
-/** The Cb and Cr planes of a YUV frame, which only a colour model reads. One may serve every frame. */
+/** The Cb and Cr planes of a YUV frame, which a colour model and the tracker read. One may serve every frame. */
 class Chroma(var u: ByteBuffer, var v: ByteBuffer, var rowStride: Int, var pixelStride: Int) {
     internal fun holds(width: Int, height: Int): Boolean {
         if (pixelStride <= 0 || rowStride <= 0) return false

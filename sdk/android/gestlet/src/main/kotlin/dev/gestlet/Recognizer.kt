@@ -2,10 +2,12 @@ package dev.gestlet
 
 import android.content.res.AssetManager
 import android.media.Image
+import dev.gestlet.teaching.Teacher
+import dev.gestlet.tracking.Tracker
 import java.io.File
 import java.nio.ByteBuffer
 
-data class Options(
+data class Options @JvmOverloads constructor(
     val backend: Backend = Onnx,
     val pixelFormat: PixelFormat = PixelFormat.YUV,
     /** Whether the upright frames or keypoints are mirror images of what the model was trained on. */
@@ -14,60 +16,59 @@ data class Options(
     val sensitivity: Double = 0.5,
     /** The gestures that may fire; by default, all. */
     val labels: Set<String>? = null,
+    /** Nothing outside it counts. */
+    val region: Region? = null,
+    /** Also follow 1 or 2 hands for `Result.hands`, beside a model that does not read hands. */
+    val hands: Int = 0,
+    /** A file that `save` wrote, in place of the gestures that the bundle has been taught. */
+    val taught: File? = null,
 )
-
-/** Is told how long each stage of a push took: `clock`, `resize`, `model` or `trigger`. */
-fun interface StageListener {
-    fun onStage(stage: String, nanoseconds: Long)
-}
 
 /** Serves one stream. Calls are synchronous; make them from one thread at a time. */
 class Recognizer(val bundle: Bundle, private val options: Options = Options()) : AutoCloseable {
     init {
-        val unknown = options.labels.orEmpty() - bundle.labels.toSet()
-        if (unknown.isNotEmpty()) {
-            throw GestletException(
-                "${bundle.name} has no gesture ${unknown.first()}; it has ${bundle.labels.drop(1)}.",
-            )
+        if (options.hands !in 0..2 || (options.hands > 0 && bundle.trackedHands > 0)) {
+            throw GestletException("hands must be 0, 1 or 2, and 0 for a bundle that tracks hands already.")
         }
     }
 
-    /** For benchmarks. Without one, nothing is timed. */
-    var stageListener: StageListener? = null
-
-    private val muted = bundle.labels.indices.filter { options.labels?.contains(bundle.labels[it]) == false }.toSet()
-    private val clock = Clock(bundle.intervalS)
-    private val trigger = Trigger(bundle.trigger.atSensitivity(options.sensitivity), bundle.labels.size, muted)
-    private val resizer = Resizer(bundle.size, options.pixelFormat, options.mirrored, bundle.colour)
-    private val packer = SkeletonPacker(bundle, options.mirrored)
-    private val needsChroma = bundle.colour && options.pixelFormat.isYuv
-    private val imageChroma = Chroma(ByteBuffer.allocate(0), ByteBuffer.allocate(0), 0, 0)
-    private val result = Result(bundle.labels)
+    private val settings = bundle.trigger.atSensitivity(options.sensitivity)
+    private val teacher = Teacher(bundle, options)
     private val stepper = Stepper(bundle, options.backend, dozes = true)
+    private val pipeline = Pipeline(bundle.labels, bundle.intervalS, settings, stepper, options.labels)
+    private val picture = Picture(options.pixelFormat, options.mirrored, options.region)
+    private val resizer = Resizer(bundle.size, bundle.colour)
+    private val packer = SkeletonPacker(bundle)
+    private val imageChroma = Chroma(ByteBuffer.allocate(0), ByteBuffer.allocate(0), 0, 0)
+
+    // Each is loaded when a frame first needs it. The second follows hands that the model does not read.
+    private var tracker: Tracker? = null
+    private var extraHands: Tracker? = null
+    private val extraHandsClock = Clock(Teacher.TICK_S)
+    private var lastS = 0.0
     private var isClosed = false
-    private var streamBeganS = 0.0
-    private var nowS = 0.0
+
+    /** For benchmarks. Without one, nothing is timed. */
+    var stageListener: StageListener? by pipeline::listener
+
+    /** The gestures that it knows: the trained ones, and then the taught ones. */
+    val labels: List<String> get() = teacher.labels.drop(1)
+    val taught: List<TaughtGesture> get() = teacher.gestures
 
     /** Takes a camera's `YUV_420_888` image, turned upright by [rotation] degrees clockwise. */
     fun push(image: Image, rotation: Int): Result {
         val planes = image.planes
-        if (needsChroma) {
+        val hasChroma = planes.size == RGB_CHANNELS
+        if (hasChroma) {
             imageChroma.u = planes[1].buffer
             imageChroma.v = planes[2].buffer
             imageChroma.rowStride = planes[1].rowStride
             imageChroma.pixelStride = planes[1].pixelStride
         }
         val luma = planes[0]
-        return push(
-            pixels = luma.buffer,
-            width = image.width,
-            height = image.height,
-            timeS = image.timestamp / NANOSECONDS_PER_SECOND,
-            rowStride = luma.rowStride,
-            pixelStride = luma.pixelStride,
-            rotation = rotation,
-            chroma = imageChroma,
-        )
+        val timeS = image.timestamp / NANOSECONDS_PER_SECOND
+        val chroma = if (hasChroma) imageChroma else null
+        return push(luma.buffer, image.width, image.height, timeS, luma.rowStride, luma.pixelStride, rotation, chroma)
     }
 
     /** Takes the next frame: of YUV, its luma plane. The caller may reuse the buffer afterwards. */
@@ -82,19 +83,16 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
         rotation: Int = 0,
         chroma: Chroma? = null,
     ): Result {
-        if (!bundle.isVideo) {
-            throw GestletException("${bundle.name} reads keypoints, not frames. Use pushKeypoints.")
+        checkOpen()
+        if (bundle.colour && options.pixelFormat.isYuv && chroma == null) {
+            throw GestletException("${bundle.name} reads colour. Pass the frame's chroma planes.")
         }
-        resizer.check(pixels, width, height, rowStride, pixelStride, rotation)
-        val usedChroma = if (needsChroma) checkedChroma(chroma, width, height) else null
-        val filled = advance(timeS)
-        if (filled > 0 && !stepper.canSkip(filled)) {
-            timed("resize") {
-                resizer.resize(pixels, width, height, rowStride, pixelStride, rotation)
-                if (usedChroma != null) resizer.tint(usedChroma, width, height, rotation)
-            }
-        }
-        return feed(resizer.square, filled, timeS)
+        val extraCount = if (options.hands == 0 && bundle.isVideo && teacher.hasExamples) 2 else options.hands
+        val readsColour = bundle.colour || !bundle.isVideo || extraCount > 0
+        picture.set(pixels, width, height, rowStride, pixelStride, rotation, chroma.takeIf { readsColour })
+        if (bundle.isVideo) feedSquare(timeS) else feedTrackedPoints(timeS)
+        if (extraCount > 0) followExtraHands(extraCount, timeS)
+        return finish(timeS)
     }
 
     /**
@@ -102,109 +100,120 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
      * A missing joint is NaN, and null means that nobody is in view.
      */
     fun pushKeypoints(points: FloatArray?, timeS: Double): Result {
+        checkOpen()
         if (bundle.isVideo) throw GestletException("${bundle.name} reads video, not keypoints. Use push.")
+        if (options.region != null) throw GestletException("Keypoints come without a picture. Leave out region.")
         packer.check(points)
-        val filled = advance(timeS)
-        if (filled > 0) packer.pack(points)
-        return feed(packer.tick, filled, timeS)
+        val filled = pipeline.advance(timeS)
+        if (filled > 0) packer.pack(points, options.mirrored)
+        pipeline.feed(packer.tick, filled)
+        return finish(timeS)
+    }
+
+    /**
+     * Adds the last [seconds] that were pushed as one example of a gesture, which can fire from then on.
+     * Without [held], the example tells whether it is a held pose. Throws [BadExampleException] if it is refused.
+     */
+    @JvmOverloads
+    fun teach(label: String, seconds: Double = 3.0, held: Boolean? = null): TaughtGesture {
+        checkOpen()
+        if (bundle.isVideo && extraHands == null) {
+            throw GestletException("${bundle.name} reads video, so no hand has been followed. Load it with hands = 2.")
+        }
+        return teacher.teach(label, seconds, held)
+    }
+
+    /** Removes all taught examples of a gesture. */
+    fun forget(label: String) {
+        checkOpen()
+        teacher.forget(label)
+    }
+
+    /** Writes what was taught to a .json file, whole or not at all. `Options.taught` loads it. */
+    fun save(file: File) = teacher.save(file)
+
+    /** Names the gesture in one trimmed clip, whose frames [pushClip] pushes. The stream so far is forgotten. */
+    fun classify(pushClip: Recognizer.() -> Unit): Classification {
+        reset()
+        val votes = Votes(bundle.labels, bundle.clipFit == "best", bundle.hasNoneClips)
+        pipeline.votes = votes
+        teacher.startClip()
+        try {
+            pushClip()
+            if (!pipeline.hasStarted) throw GestletException("The clip has no frames. Push them inside the block.")
+            val endS = lastS + CLIP_TAIL_S + bundle.frames * bundle.intervalS
+            while (lastS < endS) {
+                val timeS = lastS + Teacher.TICK_S / 2
+                pipeline.feed(if (bundle.isVideo) resizer.square else packer.tick, pipeline.advance(timeS))
+                finish(timeS)
+            }
+            return teacher.answer(votes.answer())
+        } finally {
+            pipeline.votes = null
+            reset()
+        }
     }
 
     /** Ends any hold now, as when the camera stops, and returns what `Result.released` would have held. */
-    fun release(): Event? {
-        if (result.held == null) return null
-        trigger.release()
-        return takeRelease()
-    }
+    fun release(): Event? = teacher.release(pipeline.release())
 
     /** Forgets the stream so far, and any hold with it. */
     fun reset() {
         checkOpen()
-        clock.reset()
-        result.held = null
+        pipeline.reset()
+        extraHandsClock.reset()
+        teacher.reset()
     }
 
     override fun close() {
-        if (!isClosed) stepper.close()
+        if (!isClosed) listOfNotNull(stepper, tracker, extraHands, teacher).forEach(AutoCloseable::close)
         isClosed = true
     }
 
     private fun checkOpen() {
-        if (isClosed) {
-            throw GestletException("This recognizer is closed. Call Recognizer.load for a new one.")
-        }
+        if (isClosed) throw GestletException("This recognizer is closed. Call Recognizer.load for a new one.")
     }
 
-    private fun checkedChroma(chroma: Chroma?, width: Int, height: Int): Chroma {
-        if (chroma == null || !chroma.holds(width, height)) {
-            throw GestletException(
-                "${bundle.name} reads colour. Pass the frame's chroma planes, with their own strides.",
-            )
-        }
-        return chroma
+    private fun feedSquare(timeS: Double) {
+        val filled = pipeline.advance(timeS)
+        if (filled > 0 && !stepper.canSkip(filled)) pipeline.listener.timed("resize") { resizer.resize(picture) }
+        pipeline.feed(resizer.square, filled)
     }
 
-    /** Returns how many ticks the frame fills. */
-    private fun advance(timeS: Double): Int {
-        checkOpen()
-        val filled = timed("clock") { clock.advance(timeS) }
-        if (filled > 0) nowS = timeS
-        result.released = null
-        if (clock.startedStream) {
-            result.released = release() // a hold does not outlast a gap in the stream
-            stepper.reset()
-            trigger.reset()
-            result.scores.fill(0f)
-            result.scores[NONE] = 1f
-            streamBeganS = timeS
+    private fun feedTrackedPoints(timeS: Double) {
+        val tracker = tracker ?: Tracker.ofBundle(bundle, options.backend).also { tracker = it }
+        val filled = pipeline.advance(timeS)
+        if (pipeline.startedStream) tracker.reset()
+        if (filled > 0) {
+            pipeline.listener.timed("tracker") { tracker.track(picture, timeS) }
+            val longerSide = maxOf(picture.width, picture.height).toFloat()
+            packer.pack(tracker.points, mirrored = false, if (bundle.pictureSide > 0) bundle.pictureSide / longerSide else 1f)
         }
-        return filled
+        pipeline.feed(packer.tick, filled)
     }
 
-    private fun feed(tick: ByteArray, filled: Int, timeS: Double): Result {
-        result.event = null
-        repeat(filled) {
-            stepper.add(tick)
-            if (stepper.isFull) runStep(timeS)
-        }
+    private fun followExtraHands(count: Int, timeS: Double) {
+        val hands = extraHands ?: Tracker.ofHands(count, options.backend).also { extraHands = it }
+        val filled = extraHandsClock.advance(timeS)
+        if (extraHandsClock.startedStream) hands.reset()
+        if (filled > 0) hands.track(picture, timeS)
+    }
+
+    private fun finish(timeS: Double): Result {
+        lastS = timeS
+        val hands = extraHands
+        if (!bundle.isVideo) teacher.take(packer) else if (hands != null) teacher.take(hands.hands)
+        val result = if (bundle.isVideo && hands == null) pipeline.result else teacher.join(pipeline.result, timeS)
+        result.hands = (hands ?: tracker)?.hands.orEmpty()
+        result.points = tracker?.points
         return result
-    }
-
-    private fun runStep(timeS: Double) {
-        timed("model") { stepper.runStep() }
-        stepper.tensors.scores.get(result.scores).backToStart()
-        val fired = timed("trigger") { trigger.update(result.scores, timeS) }
-        if (trigger.released != NONE) result.released = takeRelease()
-        if (fired == NONE) return
-        val event = eventOf(fired, timeS)
-        result.event = event
-        if (fired == trigger.held) result.held = event
-    }
-
-    private fun takeRelease(): Event? {
-        val released = result.held?.copy(timeS = nowS, endS = trigger.releasedEndS)
-        result.held = null
-        return released
-    }
-
-    private fun eventOf(index: Int, timeS: Double): Event {
-        val sinceStartS = maxOf(stepper.tensors.agoS[0], 0f)
-        val sinceEndS = maxOf(stepper.tensors.agoS[1], 0f)
-        val startS = maxOf(timeS - sinceStartS, streamBeganS)
-        val endS = if (index == trigger.held) timeS else maxOf(timeS - sinceEndS, startS)
-        return Event(bundle.labels[index], result.scores[index], timeS, startS, endS)
-    }
-
-    /** Inline, so that no lambda is allocated for each frame. */
-    private inline fun <T> timed(stage: String, work: () -> T): T {
-        val listener = stageListener ?: return work()
-        val beganNs = System.nanoTime()
-        val value = work()
-        listener.onStage(stage, System.nanoTime() - beganNs)
-        return value
     }
 
     companion object {
         private const val NANOSECONDS_PER_SECOND = 1e9
+
+        /** For so long, a clip's last frame is shown again. */
+        private const val CLIP_TAIL_S = 0.7
 
         /** Opens the bundle that lies at [path] in the app's assets. */
         @JvmStatic
@@ -215,5 +224,10 @@ class Recognizer(val bundle: Bundle, private val options: Options = Options()) :
         @JvmStatic
         @JvmOverloads
         fun load(folder: File, options: Options = Options()) = Recognizer(Bundle(folder), options)
+
+        /** Opens one of [Bundle.BUILT_IN], such as `starter-hands`. */
+        @JvmStatic
+        @JvmOverloads
+        fun load(name: String, options: Options = Options()) = Recognizer(Bundle.builtIn(name), options)
     }
 }

@@ -100,6 +100,7 @@ class Trigger(private val settings: TriggerSettings, classes: Int, muted: Set<In
     /** Takes one step's scores, `none` first, and returns the index of the gesture that fires, or 0. */
     fun update(scores: FloatArray, timeS: Double): Int {
         released = NONE
+        if (scores.size == 1) return NONE
         var best = NONE + 1
         for (gesture in NONE + 1 until scores.size) {
             if (spent[gesture]) rearm(gesture, scores[gesture], timeS)
@@ -159,7 +160,7 @@ class Trigger(private val settings: TriggerSettings, classes: Int, muted: Set<In
     }
 
     private fun swallows(gesture: Int, timeS: Double): Boolean {
-        if (timeS < returnsUntilS && (lastFired to gesture) in settings.returns) {
+        if (timeS < returnsUntilS && settings.returns.any { it.first == lastFired && it.second == gesture }) {
             returnsUntilS = timeS + settings.returnS // the rhythm goes on
             return true
         }

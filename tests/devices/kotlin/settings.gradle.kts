@@ -1,0 +1,9 @@
+pluginManagement { repositories { mavenCentral() } }
+dependencyResolutionManagement {
+    repositories {
+        mavenLocal { content { includeGroup("dev.gestlet") } }
+        mavenCentral()
+    }
+}
+
+rootProject.name = "driver"

@@ -25,10 +25,16 @@ MEDIAMTX := $(TEST_TOOLS)/mediamtx-$(MEDIAMTX_VERSION)
 ACTIONLINT := $(TEST_TOOLS)/actionlint
 NEWEST := $(TEST_TOOLS)/python-$(NEWEST_PYTHON)
 
+WEB_SOURCES := $(shell find sdk/web/src sdk/gestlet -name '*.ts' -o -name '*.onnx' -o -name '*.json')
+
+.PHONY: demo-web lint-web
 .PHONY: demo install lock lint lint-workflows test test-slow test-cameras test-unlocked test-devices models always
 
 demo: .venv/.light
 	$(BIN)/gestlet demo
+
+demo-web: sdk/web/dist/index.js
+	npm --prefix demo_app/web install && npm --prefix demo_app/web start
 
 install: .venv/.full
 
@@ -44,6 +50,10 @@ lint: .venv/.full
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-web: sdk/web/dist/index.js
+	npm --prefix sdk/web run lint
+	npm --prefix demo_app/web install && npm --prefix demo_app/web run lint
 
 lint-workflows: $(ACTIONLINT)/bin/actionlint
 	PATH="$(ACTIONLINT)/bin:$$PATH" actionlint
@@ -94,6 +104,12 @@ models: .models/pose_landmarker_lite.task
 .venv-mediapipe/.ready: .venv-mediapipe/pyvenv.cfg pyproject.toml $(LOCK)
 	.venv-mediapipe/bin/python $(PIP_INSTALL) --editable ".[mediapipe]"
 	touch $@
+
+sdk/web/node_modules/.package-lock.json: sdk/web/package-lock.json
+	npm --prefix sdk/web ci --no-audit --no-fund
+
+sdk/web/dist/index.js: sdk/web/node_modules/.package-lock.json sdk/web/build.mjs sdk/web/tsconfig.json $(WEB_SOURCES)
+	npm --prefix sdk/web run --silent build
 
 $(MEDIAMTX)/bin/mediamtx:
 	$(CONDA_CREATE) "$(MEDIAMTX)" mediamtx=$(MEDIAMTX_VERSION)

@@ -10,25 +10,14 @@ struct Benchmark {
     private static let readingEveryFrames = 2 * Footage.fps
 
     private let bundle: ModelBundle
-    private let backend: String
-    private let engine: Engine
-    private let loadS: Double
+    private let backend: Backend
     private let throttling: () -> [String]?
     private let footage: Footage
 
-    /// `loadS` is how long the engine took to load.
     /// `throttling` tells what holds the CPU back now, or nil if the device does not say.
-    init(
-        bundle: ModelBundle,
-        backend: String,
-        engine: Engine,
-        loadS: Double,
-        throttling: @escaping () -> [String]?
-    ) {
+    init(bundle: ModelBundle, backend: Backend, throttling: @escaping () -> [String]?) {
         self.bundle = bundle
         self.backend = backend
-        self.engine = engine
-        self.loadS = loadS
         self.throttling = throttling
         footage = Footage(manifest: bundle.manifest)
     }
@@ -44,7 +33,7 @@ struct Benchmark {
         var result = facts
         result["model"] = bundle.manifest.model
         result["input"] = footage.name
-        result["formats"] = [backend: try measure(frameCount: frameCount)]
+        result["formats"] = [backend.name: try measure(frameCount: frameCount)]
         result["skipped"] = [String: String]()
         result["sustained"] = NSNull()
         if sustainS > 0 { result["sustained"] = try sustain(seconds: sustainS) }
@@ -53,9 +42,9 @@ struct Benchmark {
 
     private func measure(frameCount: Int) throws -> [String: Any] {
         let beganS = nowS()
-        let recognizer = try Recognizer(bundle: bundle, engine: engine)
+        let recognizer = try Recognizer(bundle: bundle, backend: backend)
         for index in 0..<framesPerStep { try footage.push(index, to: recognizer) }
-        let startupS = loadS + nowS() - beganS
+        let startupS = nowS() - beganS
 
         // Once as it is, and once with a stopwatch on each stage, which has a cost of its own.
         let firstPass = framesPerStep..<framesPerStep + frameCount
@@ -66,7 +55,7 @@ struct Benchmark {
         var timesMs = try timeStages(of: recognizer, frames: secondPass)
         timesMs["push"] = pushTimesMs
 
-        let format = bundle.manifest.formats[backend]!  // the engine was loaded from it
+        let format = bundle.manifest.formats[backend.name]!  // the recognizer was loaded from it
         return [
             "precision": format.precision,
             "size_bytes": try sizeBytes(of: format),
@@ -75,7 +64,7 @@ struct Benchmark {
             "cpu_ms_per_s": cpuShare * 1e3,
             "startup_s": startupS,
             "memory_mb": peakMemoryMB(),
-            "checks_passed": try Checks(bundle: bundle).pass(engine: engine, backend: backend),
+            "checks_passed": try Checks(bundle: bundle).pass(backend),
         ]
     }
 
@@ -99,7 +88,7 @@ struct Benchmark {
 
     /// Pushes at a camera's pace, with cold caches between frames, and watches the thermal state.
     private func sustain(seconds: Double) throws -> [String: Any] {
-        let recognizer = try Recognizer(bundle: bundle, engine: engine)
+        let recognizer = try Recognizer(bundle: bundle, backend: backend)
         var throttlingSeen = throttling().map { Set($0) }
         var lateFrames = 0
         var usedCpuS = 0.0

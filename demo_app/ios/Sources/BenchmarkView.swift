@@ -13,7 +13,7 @@ struct BenchmarkView: View {
                     running = true
                     Task {
                         do {
-                            report = try await Task.detached { try await measure() }.value
+                            report = try await Task.detached { try measure() }.value
                         } catch {
                             report = error.localizedDescription
                         }
@@ -30,13 +30,9 @@ struct BenchmarkView: View {
     }
 }
 
-private func measure() async throws -> String {
-    let began = Date()
-    let bundle = try ModelBundle(folder: starter)
-    let engine = try await CoreMLEngine(bundle: bundle)
-    let loadS = Date().timeIntervalSince(began)
-    let benchmark = Benchmark(
-        bundle: bundle, backend: "coreml", engine: engine, loadS: loadS, throttling: throttling)
+private func measure() throws -> String {
+    let bundle = try ModelBundle(folder: BuiltInBundle.starter.folder)
+    let benchmark = Benchmark(bundle: bundle, backend: CoreMLBackend(), throttling: throttling)
     // The defaults of `gestlet benchmark` on a device.
     let json = try benchmark.run(facts: deviceFacts(), seconds: 30, sustainS: 60)
     return String(decoding: json, as: UTF8.self)

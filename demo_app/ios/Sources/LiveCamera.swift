@@ -2,61 +2,72 @@ import AVFoundation
 import Combine
 import Gestlet
 
-/// Runs the front camera and the recognizer on one serial queue, and publishes the results on the main one.
-final class LiveCamera: NSObject, ObservableObject, AVCaptureVideoDataOutputSampleBufferDelegate {
-    @Published var result: FrameResult?
-    @Published var events: [String] = []
-    @Published var problem: String?
+/// What a screen shows of the camera and its recognizer.
+@MainActor
+final class LiveCamera: ObservableObject {
+    @Published private(set) var result: FrameResult?
+    @Published private(set) var events: [String] = []
+    @Published private(set) var taught: [TaughtGesture] = []
+    @Published private(set) var instruction = ""
+    @Published private(set) var problem: String?
 
-    let session = AVCaptureSession()
-    private let queue = DispatchQueue(label: "camera")
-    private var recognizer: Recognizer?
+    let front = FrontCamera()
+    let preview = AVCaptureVideoPreviewLayer()
+    private var rotation: AVCaptureDevice.RotationCoordinator?
+    private var watchers: Set<AnyCancellable> = []
 
-    func start() async {
+    func start(_ bundle: BuiltInBundle) async {
         do {
-            guard await AVCaptureDevice.requestAccess(for: .video) else { throw GestletError("Allow the camera in Settings.") }
-            // The starter names directions as a mirror shows them. For a bundle of your own, leave `mirrored` out.
-            let loaded = try await Recognizer.load(starter, options: Options(mirrored: true))
-            try queue.sync {
-                recognizer = loaded
-                if session.inputs.isEmpty { try configure() }
+            guard await AVCaptureDevice.requestAccess(for: .video) else {
+                throw GestletError("Allow the camera in Settings.")
             }
-            if !Task.isCancelled { queue.async { self.session.startRunning() } }
-        } catch {
-            report(error)
-        }
-    }
-
-    func stop() { queue.async { self.session.stopRunning() } }
-
-    private func configure() throws {
-        guard let camera = AVCaptureDevice.default(.builtInWideAngleCamera, for: .video, position: .front) else {
-            throw GestletError("This device has no front camera.")
-        }
-        let output = AVCaptureVideoDataOutput()
-        output.videoSettings = [kCVPixelBufferPixelFormatTypeKey as String: kCVPixelFormatType_420YpCbCr8BiPlanarFullRange]
-        output.alwaysDiscardsLateVideoFrames = true
-        output.setSampleBufferDelegate(self, queue: queue)
-        session.sessionPreset = .vga640x480
-        session.addInput(try AVCaptureDeviceInput(device: camera))
-        session.addOutput(output)
-        // The angle that makes this camera upright differs between models, so ask for it.
-        let angle = AVCaptureDevice.RotationCoordinator(device: camera, previewLayer: nil).videoRotationAngleForHorizonLevelCapture
-        output.connection(with: .video)?.videoRotationAngle = angle
-    }
-
-    func captureOutput(_ output: AVCaptureOutput, didOutput sample: CMSampleBuffer, from connection: AVCaptureConnection) {
-        guard let pixels = sample.imageBuffer, let recognizer else { return }
-        do {
-            let result = try recognizer.push(pixels, timeS: sample.presentationTimeStamp.seconds)
-            DispatchQueue.main.async {
-                self.result = result
-                if let event = result.event { self.events = [event.label] + self.events.prefix(4) }
+            let file = FrontCamera.taughtFile
+            let hasTaught = bundle == .starterHands && FileManager.default.fileExists(atPath: file.path)
+            // The starters name directions as a mirror shows them. For a bundle of your own, leave `mirrored` out.
+            let options = Options(mirrored: true, taught: hasTaught ? file : nil)
+            let recognizer = try await Recognizer.load(bundle, options: options)
+            if Task.isCancelled { return }
+            if rotation == nil { followRotation() }
+            front.start(recognizer) { [weak self] update in
+                guard let self else { return }
+                Task { @MainActor in self.show(update) }
             }
         } catch {
-            report(error)
+            problem = error.localizedDescription
         }
     }
 
-    private func report(_ error: Error) { DispatchQueue.main.async { self.problem = error.localizedDescription } }
+    /// The angle that makes this camera upright differs between models, so ask for it.
+    private func followRotation() {
+        guard let device = FrontCamera.device else { return }
+        preview.session = front.session
+        let coordinator = AVCaptureDevice.RotationCoordinator(device: device, previewLayer: preview)
+        rotation = coordinator
+        coordinator.publisher(for: \.videoRotationAngleForHorizonLevelCapture)
+            .removeDuplicates()
+            .sink { [front] angle in front.turn(to: angle) }
+            .store(in: &watchers)
+    }
+
+    private func show(_ update: FrontCamera.Update) {
+        switch update {
+        case .problem(let message):
+            problem = message
+        case .frame(let result, let instruction, let taught):
+            self.result = result
+            self.instruction = instruction
+            self.taught = taught
+            problem = nil
+            if let event = result.event { events = [event.label] + events.prefix(3) }
+            turnPreview()
+        }
+    }
+
+    /// At each frame, since the preview has no connection until the camera runs.
+    private func turnPreview() {
+        guard let angle = rotation?.videoRotationAngleForHorizonLevelPreview, let connection = preview.connection,
+            connection.videoRotationAngle != angle, connection.isVideoRotationAngleSupported(angle)
+        else { return }
+        connection.videoRotationAngle = angle
+    }
 }

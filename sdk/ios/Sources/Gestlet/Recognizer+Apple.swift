@@ -16,9 +16,15 @@ extension ModelBundle {
 extension Recognizer {
     /// Opens a .gestlet folder that holds the Core ML format.
     public static func load(_ folder: URL, options: Options = Options()) async throws -> Recognizer {
-        let bundle = try ModelBundle(folder: folder)
-        let engine = try await CoreMLEngine(bundle: bundle)
-        return try Recognizer(bundle: bundle, engine: engine, options: options)
+        // Not on the caller's thread, since Core ML compiles the model.
+        try await Task.detached {
+            try Recognizer(bundle: ModelBundle(folder: folder), backend: CoreMLBackend(), options: options)
+        }.value
+    }
+
+    /// Opens a bundle that comes with the package, such as `.starterHands`.
+    public static func load(_ builtIn: BuiltInBundle, options: Options = Options()) async throws -> Recognizer {
+        try await load(builtIn.folder, options: options)
     }
 
     /// Takes a camera's frame, turned upright by `rotation` degrees clockwise.

@@ -17,39 +17,39 @@ public struct Checks {
     /// The most that a probability may differ between machines.
     private static let tolerance: Float = 0.03
 
-    private let manifest: Manifest
+    private let bundle: ModelBundle
     private let vectors: Vectors
 
     public init(bundle: ModelBundle) throws {
-        manifest = bundle.manifest
+        self.bundle = bundle
         let data = try Data(contentsOf: bundle.checked("checks.json"))
         vectors = try JSONDecoder().decode(Vectors.self, from: data)
     }
 
-    /// Whether `engine` gives on this device the answer of the format `backend`.
-    public func pass(engine: Engine, backend: String) throws -> Bool {
-        guard let expected = vectors.expected[backend] else { return false }
-        var stepper = Stepper(engine: engine, manifest: manifest)
+    /// Whether `backend` gives the same answer on this device.
+    public func pass(_ backend: Backend) throws -> Bool {
+        guard let expected = vectors.expected[backend.name] else { return false }
+        let stepper = try Stepper(bundle: bundle, backend: backend)
         for index in 0..<vectors.shape[0] {
-            try tick(index).withUnsafeBytes { stepper.add($0) }
-            if stepper.isFull { try stepper.runStep() }
+            _ = try tick(index).withUnsafeBytes(stepper.add)
         }
-        return isClose(stepper.outputs.scores, to: expected.scores)
-            && isClose(stepper.outputs.clipScores, to: expected.clip_scores)
+        return isClose(stepper.scores, to: expected.scores)
+            && isClose(stepper.clipScores, to: expected.clip_scores)
     }
 
     private func tick(_ index: Int) throws -> [UInt8] {
+        let manifest = bundle.manifest
         let rows = vectors.shape[1]
         let columns = vectors.shape[2]
         let values = vectors.input.dropFirst(index * rows * columns).prefix(rows * columns)
         guard manifest.isVideo else { return values.withUnsafeBytes { Array($0) } }
 
         // The check goes through the resize too.
-        var resizer = Resizer(size: manifest.size, mirrored: false, colour: manifest.colour)
+        var resizer = Resizer(size: manifest.size, colour: manifest.colour)
         let grey = values.map { UInt8($0) }
         try grey.withUnsafeBytes { pixels in
             let plane = try Plane(pixels, format: .gray, width: columns, height: rows, rowStride: columns)
-            resizer.resize(plane)
+            resizer.resize(try Picture(plane))
         }
         return resizer.square
     }

@@ -45,13 +45,18 @@ struct Dozing {
 
     private mutating func sumCells(_ square: UnsafeRawBufferPointer) {
         let across = size / Self.cell
-        for index in newCells.indices { newCells[index] = 0 }
-        for y in 0..<across * Self.cell {
-            for x in 0..<across * Self.cell {
-                let cell = ((y / Self.cell) * across + x / Self.cell) * channels
-                let pixel = (y * size + x) * channels
-                for channel in 0..<channels {
-                    newCells[cell + channel] += Int32(square[pixel + channel])
+        let rowBytes = size * channels
+        var index = 0
+        for row in 0..<across {
+            for column in 0..<across {
+                let corner = Self.cell * (row * rowBytes + column * channels)
+                for first in corner..<corner + channels {
+                    var sum: Int32 = 0
+                    for y in 0..<Self.cell {
+                        for x in 0..<Self.cell { sum &+= Int32(square[first &+ y &* rowBytes &+ x &* channels]) }
+                    }
+                    newCells[index] = sum
+                    index += 1
                 }
             }
         }

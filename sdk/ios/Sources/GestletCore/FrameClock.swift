@@ -21,6 +21,8 @@ public struct FrameClock {
     private var stalls = 0
     private var counted = 0
 
+    var hasStarted: Bool { !lastS.isNaN }
+
     public init(intervalS: Double) { self.intervalS = intervalS }
 
     public mutating func reset() { lastS = .nan }

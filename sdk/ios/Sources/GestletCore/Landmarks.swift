@@ -17,10 +17,10 @@ public struct Landmarks {
 
     public init(manifest: Manifest) throws {
         bodySources = manifest.input.body_sources ?? []
-        let handJoints = manifest.joints.dropFirst(bodySources.count)
-        handCount = handJoints.count / Self.handPoints
-        let wholeHands = handJoints.count.isMultiple(of: Self.handPoints)
-        let wristFirst = handJoints.first?.hasSuffix("wrist") ?? true
+        let slotJoints = manifest.joints.dropFirst(bodySources.count)
+        handCount = slotJoints.count / Self.handPoints
+        let wholeHands = slotJoints.count.isMultiple(of: Self.handPoints)
+        let wristFirst = slotJoints.first?.hasSuffix("wrist") ?? true
         guard !manifest.isVideo, wholeHands, wristFirst else {
             throw GestletError(
                 "This bundle does not read MediaPipe's points. "
@@ -30,7 +30,7 @@ public struct Landmarks {
 
     /// The landmarks must come from an upright picture of `width` by `height`.
     public func points(width: Int, height: Int, hands: [Hand] = [], body: [BodyPoint] = []) -> [Float] {
-        let joints = bodySources.map { mean(of: $0, in: body) } + handJoints(of: hands)
+        let joints = bodySources.map { mean(of: $0, in: body) } + slotJoints(of: hands)
         return joints.flatMap { [$0.x * Float(width), $0.y * Float(height), $0.z * Float(width)] }
     }
 
@@ -44,7 +44,7 @@ public struct Landmarks {
     }
 
     /// The model has a slot for each hand that it reads, the left first.
-    private func handJoints(of hands: [Hand]) -> [Point] {
+    private func slotJoints(of hands: [Hand]) -> [Point] {
         var slots = [[Point]?](repeating: nil, count: handCount)
         for hand in hands.prefix(handCount) {
             let ownSlot = hand.isRight ? handCount - 1 : 0

@@ -1,10 +1,10 @@
 import Foundation
 
 /// A bundle's manifest, and its files, each checked by hash before use.
-public struct ModelBundle {
+public struct ModelBundle: Sendable {
     public let folder: URL
     public let manifest: Manifest
-    private let sha256: (Data) -> String
+    private let sha256: @Sendable (Data) -> String
 
     /// A bundle's text files. Their line endings mean nothing, and git's core.autocrlf changes them.
     private static let textSuffixes = [".json", ".txt"]
@@ -12,19 +12,21 @@ public struct ModelBundle {
     private static let maxTextBytes = 1 << 20
 
     /// `sha256` gives a digest in lower-case hex. The `Gestlet` module supplies CryptoKit's.
-    public init(folder: URL, sha256: @escaping (Data) -> String) throws {
+    public init(folder: URL, sha256: @escaping @Sendable (Data) -> String) throws {
         self.folder = folder
         self.sha256 = sha256
         manifest = try Self.readManifest(in: folder)
     }
 
-    public func modelFile(_ backend: String) throws -> URL {
+    func graphFile(_ backend: String) throws -> GraphFile {
         guard let format = manifest.formats[backend] else {
             throw GestletError(
                 "\(folder.path) has no \(backend) model. Run `gestlet export` with `--to \(backend)`.")
         }
-        return try checked(format.path)
+        return GraphFile(url: try checked(format.path), madeWith: format.made_with)
     }
+
+    func has(_ file: String) -> Bool { manifest.files[file] != nil }
 
     /// The place of the file or folder `name`, once all that it holds matches the manifest.
     public func checked(_ name: String) throws -> URL {
@@ -65,7 +67,7 @@ public struct ModelBundle {
         guard let data = try? Data(contentsOf: folder.appendingPathComponent("manifest.json")) else {
             throw GestletError(
                 "\(folder.path) has no readable manifest.json. "
-                    + "Add the whole .gestlet folder as a folder reference.")
+                    + "Have Xcode copy the whole .gestlet folder, as docs/ios.md shows.")
         }
         // The version comes first, since a newer manifest may look damaged to this code.
         let version = try? JSONDecoder().decode(Version.self, from: data).format_version

@@ -1,7 +1,5 @@
-let rgbChannels = 3
-
 /// Of a YUV frame, this names the luma plane; in full range, that is `gray`.
-public enum PixelFormat {
+public enum PixelFormat: Sendable {
     case gray, yuvVideoRange, rgb, bgr, rgba, bgra
 
     public var bytes: Int {
@@ -52,7 +50,7 @@ public struct Plane {
     private(set) var chroma: Raster?
 
     /// Python's limits.
-    private static let sides = 16...16384
+    static let sides = 16...16384
 
     /// `rotation` is in degrees clockwise that turn the frame upright.
     public init(
@@ -84,7 +82,7 @@ public struct Plane {
         self.rotation = rotation
     }
 
-    /// Adds the plane of Cb and Cr pairs to a luma plane. Only a colour model reads it.
+    /// Adds the plane of Cb and Cr pairs to a luma plane. A colour model and the tracker read it.
     public mutating func add(chroma pixels: UnsafeRawBufferPointer, rowStride: Int) throws {
         let raster = Raster(bytes: pixels, rowStride: rowStride, pixelStride: 2, subsampling: 2)
         guard format.bytes == 1, raster.holds(width: width, height: height) else {

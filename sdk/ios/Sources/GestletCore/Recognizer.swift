@@ -1,145 +1,180 @@
-public struct Options {
-    /// Whether the upright frames or keypoints are mirror images of what the model was trained on.
-    public var mirrored: Bool
-    /// From 0 (fewer false events) to 1 (fewer misses); 0.5 is as trained.
-    public var sensitivity: Double
-    /// The gestures that may fire; by default, all.
-    public var labels: Set<String>?
+import Foundation
 
-    public init(mirrored: Bool = false, sensitivity: Double = 0.5, labels: Set<String>? = nil) {
-        self.mirrored = mirrored
-        self.sensitivity = sensitivity
-        self.labels = labels
-    }
-}
+/// Serves one stream. It is `Sendable` so that it can be handed to the camera's queue, but it has no lock:
+/// calls are synchronous, and must come from one queue at a time.
+public final class Recognizer: @unchecked Sendable {
+    /// For so long, a clip's last frame is shown again.
+    private static let clipTailS = 0.7
 
-/// Serves one stream. Calls are synchronous; make them from one queue at a time.
-public final class Recognizer {
     public let manifest: Manifest
-    /// For benchmarks: is told how long each stage of a push took. Without it, nothing is timed.
-    /// The stages are `clock`, `resize`, `model` and `trigger`.
-    public var onStage: ((_ stage: String, _ duration: Duration) -> Void)?
 
-    private var clock: FrameClock
+    private let bundle: ModelBundle
+    private let backend: Backend
+    private let options: Options
+    private let teacher: Teacher
+    private let stepper: Stepper
+    private let pipeline: Pipeline
     private var resizer: Resizer
     private var packer: SkeletonPacker
-    private var stepper: Stepper
-    private var trigger: Trigger
-    private var scores: [Float]
-    private var held: Event?
-    private var released: Event?
-    private var streamBeganS = 0.0
-    private var nowS = 0.0
 
-    public init(bundle: ModelBundle, engine: Engine, options: Options = Options()) throws {
-        let manifest = bundle.manifest
-        if let unknown = options.labels?.subtracting(manifest.labels).first {
-            throw GestletError(
-                "The bundle has no gesture \(unknown); it has \(manifest.labels.dropFirst()).")
+    // Each is loaded when a frame first needs it. The second follows hands that the model does not read.
+    private var tracker: Tracker?
+    private var extraHands: Tracker?
+    private var extraHandsClock = FrameClock(intervalS: taughtTickS)
+    private var lastS = 0.0
+
+    /// For benchmarks: is told how long each stage of a push took. Without it, nothing is timed.
+    /// The stages are `clock`, `resize` or `tracker`, `model` and `trigger`.
+    public var onStage: ((_ stage: String, _ duration: Duration) -> Void)? {
+        get { pipeline.onStage }
+        set { pipeline.onStage = newValue }
+    }
+
+    /// The gestures that it knows: the trained ones, and then the taught ones.
+    public var labels: [String] { Array(teacher.labels.dropFirst()) }
+    public var taught: [TaughtGesture] { teacher.gestures }
+
+    public init(bundle: ModelBundle, backend: Backend, options: Options = Options()) throws {
+        manifest = bundle.manifest
+        guard (0...2).contains(options.hands), options.hands == 0 || manifest.trackedHands == 0 else {
+            throw GestletError("hands must be 0, 1 or 2, and 0 for a bundle that tracks hands already.")
         }
-        let triggerSettings = try manifest.trigger.at(sensitivity: options.sensitivity)
-        self.manifest = manifest
-        let muted = manifest.labels.indices.filter { options.labels?.contains(manifest.labels[$0]) == false }
-        clock = FrameClock(intervalS: manifest.timing.interval_s)
-        resizer = Resizer(size: manifest.size, mirrored: options.mirrored, colour: manifest.colour)
-        packer = SkeletonPacker(manifest: manifest, mirrored: options.mirrored)
-        stepper = Stepper(engine: engine, manifest: manifest, dozes: true)
-        trigger = Trigger(triggerSettings, classes: manifest.labels.count, muted: Set(muted))
-        scores = Array(repeating: 0, count: manifest.labels.count)
+        try options.region?.check()
+        let settings = try manifest.trigger.at(sensitivity: options.sensitivity)
+        self.bundle = bundle
+        self.backend = backend
+        self.options = options
+        teacher = try Teacher(bundle: bundle, backend: backend, options: options)
+        stepper = try Stepper(bundle: bundle, backend: backend, dozes: true)
+        pipeline = Pipeline(
+            labels: manifest.labels, intervalS: manifest.timing.interval_s, settings: settings, model: stepper,
+            allowed: options.labels)
+        resizer = Resizer(size: manifest.size, colour: manifest.colour)
+        packer = SkeletonPacker(manifest: manifest)
     }
 
     /// Takes the next frame. The caller may reuse its memory afterwards.
     public func push(_ plane: Plane, timeS: Double) throws -> FrameResult {
-        guard manifest.isVideo else {
-            throw GestletError("This bundle reads keypoints, not frames. Use pushKeypoints.")
+        let picture = try Picture(plane, mirrored: options.mirrored, region: options.region)
+        if manifest.isVideo {
+            try feedSquare(of: picture, timeS: timeS)
+        } else {
+            try feedTrackedPoints(of: picture, timeS: timeS)
         }
-        let filled = try advance(timeS)
-        if filled > 0 && !stepper.canSkip(filled) {
-            timed("resize") { resizer.resize(plane) }
-        }
-        return try resizer.square.withUnsafeBytes { try feed($0, filled: filled, timeS: timeS) }
+        let extraCount = options.hands == 0 && manifest.isVideo && teacher.hasExamples ? 2 : options.hands
+        if extraCount > 0 { try followExtraHands(count: extraCount, in: picture, timeS: timeS) }
+        return try finish(timeS)
     }
 
     /// Takes 2 or 3 upright coordinates a joint, in the order of `manifest.joints`.
     /// A missing joint is NaN, and nil means that nobody is in view.
     public func pushKeypoints(_ points: [Float]?, timeS: Double) throws -> FrameResult {
-        guard !manifest.isVideo else {
-            throw GestletError("This bundle reads video, not keypoints. Use push.")
-        }
+        guard !manifest.isVideo else { throw GestletError("This bundle reads video, not keypoints. Use push.") }
+        guard options.region == nil else { throw GestletError("Keypoints come without a picture. Leave out region.") }
         try packer.check(points)
-        let filled = try advance(timeS)
-        if filled > 0 { packer.pack(points) }
-        return try packer.tick.withUnsafeBytes { try feed($0, filled: filled, timeS: timeS) }
+        let filled = try pipeline.advance(timeS)
+        if filled > 0 { packer.pack(points, mirrored: options.mirrored) }
+        try pipeline.feed(packer.tick, filled: filled)
+        return try finish(timeS)
+    }
+
+    /// Adds the last `seconds` that were pushed as one example of a gesture, which can fire from then on.
+    /// Without `held`, the example tells whether it is a held pose. Throws `BadExampleError` if it is refused.
+    @discardableResult
+    public func teach(_ label: String, seconds: Double = 3, held: Bool? = nil) throws -> TaughtGesture {
+        guard !manifest.isVideo || extraHands != nil else {
+            throw GestletError("This bundle reads video, so no hand has been followed. Load it with hands: 2.")
+        }
+        return try teacher.teach(label, seconds: seconds, held: held)
+    }
+
+    /// Removes all taught examples of a gesture.
+    public func forget(_ label: String) throws { try teacher.forget(label) }
+
+    /// Writes what was taught to a .json file, whole or not at all. `Options.taught` loads it.
+    public func save(to file: URL) throws { try teacher.save(to: file) }
+
+    /// Names the gesture in one trimmed clip, whose frames `pushClip` pushes. The stream so far is forgotten.
+    public func classify(_ pushClip: (Recognizer) throws -> Void) throws -> Classification {
+        reset()
+        let votes = Votes(
+            labels: manifest.labels, byBest: manifest.clip_fit == "best", mayBeNone: manifest.has_none_clips == true)
+        pipeline.votes = votes
+        teacher.startClip()
+        defer {
+            pipeline.votes = nil
+            reset()
+        }
+        try pushClip(self)
+        guard pipeline.hasStarted else { throw GestletError("The clip has no frames. Push them inside the closure.") }
+        try repeatLastFrame(for: Self.clipTailS + Double(manifest.timing.frames) * manifest.timing.interval_s)
+        return teacher.answer(trained: votes.answer())
     }
 
     /// Ends any hold now, as when the camera stops, and returns what `FrameResult.released` would have held.
-    public func release() -> Event? {
-        trigger.release()
-        return takeRelease()
-    }
+    public func release() -> Event? { teacher.release(trained: pipeline.release()) }
 
     /// Forgets the stream so far, and any hold with it.
     public func reset() {
-        clock.reset()
-        held = nil
+        pipeline.reset()
+        extraHandsClock.reset()
+        teacher.reset()
     }
 
-    /// Returns how many ticks the frame fills.
-    private func advance(_ timeS: Double) throws -> Int {
-        let (filled, startsStream) = try timed("clock") { try clock.advance(timeS) }
-        if filled > 0 { nowS = timeS }
-        released = nil
-        if startsStream {
-            released = release()  // a hold does not outlast a gap in the stream
-            stepper.reset()
-            trigger.reset()
-            scores.fillWithZeros()
-            scores[noneIndex] = 1
-            streamBeganS = timeS
+    private func feedSquare(of picture: Picture, timeS: Double) throws {
+        let filled = try pipeline.advance(timeS)
+        if filled > 0 && !stepper.canSkip(filled) { pipeline.timed("resize") { resizer.resize(picture) } }
+        try pipeline.feed(resizer.square, filled: filled)
+    }
+
+    private func feedTrackedPoints(of picture: Picture, timeS: Double) throws {
+        let tracker = try self.tracker ?? Tracker(of: bundle, backend: backend)
+        self.tracker = tracker
+        let filled = try pipeline.advance(timeS)
+        if pipeline.startedStream { tracker.reset() }
+        if filled > 0 {
+            try pipeline.timed("tracker") { try tracker.track(picture, timeS: timeS) }
+            let side = manifest.input.picture_side ?? 0
+            let scale = side > 0 ? Float(side) / Float(max(picture.width, picture.height)) : 1
+            packer.pack(tracker.points, mirrored: false, scale: scale)
         }
-        return filled
+        try pipeline.feed(packer.tick, filled: filled)
     }
 
-    private func feed(_ tick: UnsafeRawBufferPointer, filled: Int, timeS: Double) throws -> FrameResult {
-        var event: Event?
-        for _ in 0..<filled {
-            stepper.add(tick)
-            if stepper.isFull {
-                event = try runStep(timeS: timeS) ?? event
+    private func followExtraHands(count: Int, in picture: Picture, timeS: Double) throws {
+        let hands = try extraHands ?? Tracker(hands: count, backend: backend)
+        extraHands = hands
+        let (filled, startsStream) = try extraHandsClock.advance(timeS)
+        if startsStream { hands.reset() }
+        if filled > 0 { try hands.track(picture, timeS: timeS) }
+    }
+
+    private func repeatLastFrame(for seconds: Double) throws {
+        let endS = lastS + seconds
+        while lastS < endS {
+            let timeS = lastS + taughtTickS / 2
+            let filled = try pipeline.advance(timeS)
+            if manifest.isVideo {
+                try pipeline.feed(resizer.square, filled: filled)
+            } else {
+                try pipeline.feed(packer.tick, filled: filled)
             }
+            _ = try finish(timeS)
         }
-        return FrameResult(event: event, held: held, released: released, labels: manifest.labels, scores: scores)
     }
 
-    private func runStep(timeS: Double) throws -> Event? {
-        try timed("model") { try stepper.runStep() }
-        // Copied and not shared, so that the engine's next write needs no new array.
-        scores.replaceSubrange(scores.indices, with: stepper.outputs.scores)
-        let fired = timed("trigger") { trigger.update(scores, timeS: timeS) }
-        released = takeRelease() ?? released
-        guard let fired else { return nil }
-
-        let sinceStartS = Double(max(stepper.outputs.agoS[0], 0))
-        let sinceEndS = Double(max(stepper.outputs.agoS[1], 0))
-        let startS = max(timeS - sinceStartS, streamBeganS)
-        let endS = fired == trigger.held ? timeS : max(timeS - sinceEndS, startS)
-        let event = Event(
-            label: manifest.labels[fired], score: scores[fired], timeS: timeS, startS: startS, endS: endS)
-        if fired == trigger.held { held = event }
-        return event
-    }
-
-    private func takeRelease() -> Event? {
-        guard let hold = held, let release = trigger.released else { return nil }
-        held = nil
-        return Event(label: hold.label, score: hold.score, timeS: nowS, startS: hold.startS, endS: release.endS)
-    }
-
-    private func timed<Value>(_ stage: String, _ work: () throws -> Value) rethrows -> Value {
-        guard let onStage else { return try work() }
-        let began = ContinuousClock.now
-        let value = try work()
-        onStage(stage, ContinuousClock.now - began)
-        return value
+    private func finish(_ timeS: Double) throws -> FrameResult {
+        lastS = timeS
+        var result = pipeline.result
+        if !manifest.isVideo {
+            teacher.take(packer)
+            result = try teacher.join(result, timeS: timeS)
+        } else if let extraHands {
+            teacher.take(extraHands.hands)
+            result = try teacher.join(result, timeS: timeS)
+        }
+        result.hands = (extraHands ?? tracker)?.hands ?? []
+        result.points = tracker?.points
+        return result
     }
 }

@@ -4,41 +4,50 @@ struct SkeletonPacker {
     private(set) var tick: [Float]
     private let joints: [String]
     private let axes: Int
-    private let mirrored: Bool
-    /// For each joint of the model, the app's joint that it reads. A mirror swaps left and right.
-    private let sourceJoints: [Int]
+    /// For each joint of the model, the one that it reads in a mirror, which swaps left and right.
+    private let mirroredJoints: [Int]
+    private let fewestJoints: Int
 
-    /// An app may give all three coordinates to a model that reads only two.
-    private static let xyz = 3
-
-    init(manifest: Manifest, mirrored: Bool) {
+    init(manifest: Manifest) {
         let joints = manifest.joints
         self.joints = joints
-        self.mirrored = mirrored
         axes = manifest.axes
         tick = Array(repeating: 0, count: joints.count * (manifest.axes + 1))
-        sourceJoints = joints.indices.map { mirrored ? Self.opposite(of: $0, in: joints) : $0 }
+        mirroredJoints = joints.indices.map { Self.opposite(of: $0, in: joints) }
+        fewestJoints = manifest.input.any_hands == true ? handJoints : joints.count
     }
 
     func check(_ points: [Float]?) throws {
-        guard let count = points?.count else { return }
-        guard count == axes * joints.count || count == Self.xyz * joints.count else {
-            throw GestletError("Got \(count) numbers, but the model reads \(axes) for each of \(joints).")
+        guard let points, axes(of: points) == nil else { return }
+        throw GestletError("Got \(points.count) numbers, but the model reads \(axes) for each of \(joints).")
+    }
+
+    mutating func pack(_ points: [Float]?, mirrored: Bool, scale: Float = 1) {
+        tick.fill(0)  // a missing joint is all zeros
+        // Some trackers give zeros for nobody.
+        guard let points, let givenAxes = axes(of: points), points.contains(where: { $0 != 0 }) else { return }
+        for joint in joints.indices {
+            let source = (mirrored ? mirroredJoints[joint] : joint) * givenAxes
+            guard source < points.count, points[source..<source + axes].allSatisfy(\.isFinite) else { continue }
+            let target = joint * (axes + 1)
+            for axis in 0..<axes { tick[target + axis] = points[source + axis] * scale }
+            if mirrored { tick[target].negate() }
+            tick[target + axes] = 1
         }
     }
 
-    mutating func pack(_ points: [Float]?) {
-        tick.fillWithZeros()  // a missing joint is all zeros
-        // Some trackers give zeros for nobody.
-        guard let points, points.contains(where: { $0 != 0 }) else { return }
-        let givenAxes = points.count / joints.count
-        for joint in joints.indices {
-            let source = sourceJoints[joint] * givenAxes
-            guard points[source..<source + axes].allSatisfy({ $0.isFinite }) else { continue }
-            let target = joint * (axes + 1)
-            for axis in 0..<axes { tick[target + axis] = points[source + axis] }
-            if mirrored { tick[target].negate() }
-            tick[target + axes] = 1
+    /// A coordinate in the last skeleton packed, or NaN.
+    func coordinate(joint: Int, axis: Int) -> Float {
+        let first = joint * (axes + 1)
+        return joint < joints.count && tick[first + axes] > 0 ? tick[first + axis] : .nan
+    }
+
+    /// nil if the points do not fit.
+    private func axes(of points: [Float]) -> Int? {
+        switch points.count {
+        case axes * joints.count, axes * fewestJoints: return axes
+        case xyz * joints.count, xyz * fewestJoints: return xyz
+        default: return nil
         }
     }
 

@@ -1,58 +1,83 @@
+/// What a `Pipeline` runs: a bundle's graph, or the matcher. Its arrays hold the last step's answers.
+protocol Model: AnyObject {
+    var scores: [Float] { get }
+    var clipScores: [Float] { get }
+    /// Seconds since the gesture's start, and since its end.
+    var agoS: [Float] { get }
+
+    func reset()
+
+    /// Adds one resized frame, or one skeleton. Returns whether that ended a step.
+    func add(_ tick: UnsafeRawBufferPointer) throws -> Bool
+}
+
 /// Gathers ticks into steps, and carries the graph's state from one step to the next.
-public struct Stepper {
-    /// The last step's.
-    public private(set) var outputs: GraphOutputs
-    private let engine: Engine
+final class Stepper: Model {
+    private(set) var scores: [Float]
+    private(set) var clipScores: [Float]
+    private(set) var agoS: [Float] = [0, 0]
+
     private let timing: Manifest.Timing
+    private let step, past, nextPast, newScores, newClipScores, newAgoS: Tensor
+    /// A bundle whose gestures are all taught has no graph.
+    private let engine: Engine?
     private let tickBytes: Int
-    private var window: [UInt8]
-    private var past: [Float]
-    private var filled = 0
     private var dozing: Dozing?
+    private var filled = 0
+    private var isIdle = false
 
-    /// Whether a step's ticks are gathered. Then `runStep` must come before the next `add`.
-    public var isFull: Bool { filled == timing.frames }
-
-    /// If it `dozes`, it keeps its last answer for as long as a video's picture stays the same.
-    public init(engine: Engine, manifest: Manifest, dozes: Bool = false) {
-        dozing = dozes && manifest.isVideo ? Dozing(manifest: manifest) : nil
-        self.engine = engine
+    /// It keeps its last answer while nobody is in view and, if it `dozes`, while a video's picture stays the same.
+    init(bundle: ModelBundle, backend: Backend, dozes: Bool = false) throws {
+        let manifest = bundle.manifest
+        let classes = manifest.labels.count
         timing = manifest.timing
-        outputs = GraphOutputs(manifest: manifest)
-        past = Array(repeating: 0, count: manifest.state_size)
-        let valueBytes = manifest.isVideo ? 1 : MemoryLayout<Float>.size
-        let stepBytes = manifest.stepShape.reduce(1, *) * valueBytes
-        window = Array(repeating: 0, count: stepBytes)
-        tickBytes = stepBytes / manifest.timing.frames
+        dozing = dozes && manifest.isVideo ? Dozing(manifest: manifest) : nil
+        scores = FrameResult(labels: manifest.labels).scores
+        clipScores = scores
+        step = Tensor("step", manifest.stepShape, holdsBytes: manifest.isVideo)
+        past = Tensor("past", [1, manifest.state_size])
+        nextPast = Tensor("next_past", past.shape)
+        newScores = Tensor("scores", [1, classes])
+        newClipScores = Tensor("clip_scores", [1, classes])
+        newAgoS = Tensor("ago_s", [1, 2])
+        tickBytes = step.bytes.count / timing.frames
+        let graph = classes == 1 ? nil : try backend.open(bundle.graphFile(backend.name))
+        engine = try graph?.bind(inputs: [step, past], outputs: [newScores, newClipScores, newAgoS, nextPast])
     }
 
-    public mutating func reset() {
+    func reset() {
         filled = 0
-        past.fillWithZeros()
+        isIdle = false
+        past.clear()
         dozing?.reset()
     }
 
     /// Whether the next `ticks` may repeat the last one unseen: it dozes, and they end no step.
-    public func canSkip(_ ticks: Int) -> Bool { dozing?.isAsleep == true && filled + ticks < timing.frames }
+    func canSkip(_ ticks: Int) -> Bool { dozing?.isAsleep == true && filled + ticks < timing.frames }
 
-    /// Adds one resized frame, or one skeleton with its presence column.
-    public mutating func add(_ tick: UnsafeRawBufferPointer) {
-        let start = filled * tickBytes
-        window.replaceSubrange(start..<start + tickBytes, with: tick)
+    func add(_ tick: UnsafeRawBufferPointer) throws -> Bool {
+        UnsafeMutableRawBufferPointer(rebasing: step.bytes[(filled * tickBytes)...]).copyMemory(from: tick)
         filled += 1
-        if isFull { dozing?.watch(tick) }
+        if filled < timing.frames { return false }
+        defer { dropOldestTicks() }  // even if the graph fails, so that the next tick has room
+        dozing?.watch(tick)
+        let isBlank = !step.holdsBytes && step.floats.allSatisfy { $0 == 0 }
+        if dozing?.isAsleep != true && !(isIdle && isBlank) { try run(isBlank: isBlank) }
+        return true
     }
 
-    /// Runs the graph, which fills `outputs`, and drops the oldest ticks.
-    public mutating func runStep() throws {
+    private func run(isBlank: Bool) throws {
+        guard let engine else { return }
+        try engine.run()
+        isIdle = isBlank && past.floats.elementsEqual(nextPast.floats)  // then the answer cannot change either
+        past.copy(from: nextPast)
+        newScores.read(into: &scores)
+        newClipScores.read(into: &clipScores)
+        newAgoS.read(into: &agoS)
+    }
+
+    private func dropOldestTicks() {
         filled -= timing.hop
-        if dozing?.isAsleep != true {
-            try window.withUnsafeBytes { try engine.run(step: $0, past: past, outputs: &outputs) }
-            swap(&past, &outputs.nextPast)
-        }
-        let droppedBytes = timing.hop * tickBytes
-        window.withUnsafeMutableBytes { bytes in
-            bytes.copyMemory(from: UnsafeRawBufferPointer(rebasing: bytes[droppedBytes...]))
-        }
+        step.bytes.copyMemory(from: UnsafeRawBufferPointer(rebasing: step.bytes[(timing.hop * tickBytes)...]))
     }
 }

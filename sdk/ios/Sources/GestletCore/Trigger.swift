@@ -3,7 +3,7 @@ import Foundation
 /// The index of the label `none`, which comes before the gestures.
 let noneIndex = 0
 
-public struct TriggerSettings: Decodable {
+public struct TriggerSettings: Decodable, Sendable {
     public var fire_at: Double
     public let steps: Int
     public var rearm_below: Double
@@ -79,6 +79,7 @@ public struct Trigger {
     public mutating func update(_ scores: [Float], timeS: Double) -> Int? {
         released = nil
         let firstGesture = noneIndex + 1
+        guard scores.count > firstGesture else { return nil }
         var best = firstGesture
         for gesture in firstGesture..<scores.count {
             rearm(gesture, score: scores[gesture], timeS: timeS)
@@ -135,7 +136,7 @@ public struct Trigger {
     }
 
     private mutating func swallows(_ gesture: Int, timeS: Double) -> Bool {
-        let isReturn = settings.returns?.contains([lastFired, gesture]) == true
+        let isReturn = settings.returns?.contains { $0.first == lastFired && $0.last == gesture } == true
         if isReturn && timeS < returnsUntilS {
             returnsUntilS = timeS + (settings.return_s ?? 0)  // the rhythm goes on
             return true

@@ -1,4 +1,5 @@
 // swift-tools-version: 6.0
+// The models lie outside this folder, which draws a warning for each. The same package at the root has none.
 import PackageDescription
 
 // The models stay in the Python package, so that git holds each once. The path is from a target's folder.

@@ -7,6 +7,7 @@ no way out, because MediaPipe reports usage to Google. The measuring is done by 
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -48,6 +49,8 @@ def main(
         write_camera_file(camera, [picture for clip in clips for picture in recorded(clip)])
         arguments = [_SCRIPT, chromium, folder, camera, mediapipe.resolve(), task.resolve(), rounds]
         figures = json.loads(subprocess.check_output([*offline, "node", *map(str, arguments)]))
+    for contender in figures["contenders"].values():
+        contender["cpu_ms_per_s"] = statistics.median(timed["page_ms"] for timed in contender["passes"])
     typer.echo(json.dumps(figures))
 
 

@@ -43,6 +43,9 @@ export class Live extends EventTarget {
   async whilePaused<T>(job: () => Promise<T>): Promise<T> {
     this.isPaused = true;
     try {
+      // This also waits for a frame that is under way, whose hand would otherwise stay on the picture.
+      await this.model?.recognizer.reset();
+      showLabels(this.model?.recognizer.labels ?? []);
       return await job();
     } finally {
       this.isPaused = false;

@@ -164,10 +164,10 @@ def test_another_skeleton_is_refused(tmp_path):
 @pytest.mark.slow
 def test_exporting_over_a_bundle_loses_nothing_that_it_was_taught(tmp_path):
     bundle = stored_copy("keypoints.gestlet", tmp_path)
-    made.save_keypoints(tmp_path / "data/up/p_1.npz", made.skeletons(made.script(["up"])))
+    made.save_keypoints(tmp_path / "data/zed/p_1.npz", made.skeletons(made.script(["zed"])))
     gestlet_json("teach", tmp_path / "data", "-o", bundle, "--onto", bundle)
     gestlet_json("export", STORED / "keypoints.checkpoint", "-o", bundle, "--precision", "float")
-    assert list(Recognizer.load(bundle).taught) == ["up"]
+    assert list(Recognizer.load(bundle).taught) == ["zed"]
 
     examples = shutil.copy(bundle / "taught.json", tmp_path / "copy.json")
     done = gestlet("export", STORED / "window.checkpoint", "-o", bundle, "--precision", "float")

@@ -207,6 +207,13 @@ def test_what_the_trained_model_knows_is_refused(beside_the_starter, files, labe
         beside_the_starter.teach("mine", files[label])
 
 
+def test_a_trained_pose_is_refused_although_it_fired_before_the_example_began():
+    recognizer = Recognizer.load("starter-hands")
+    play(recognizer, performed([("palm", 4)]))
+    with pytest.raises(BadExampleError, match="too like 'palm'"):
+        recognizer.teach("new", 2)
+
+
 def test_a_video_model_needs_hands_to_be_taught_from_its_stream():
     with pytest.raises(InputError, match="hands=2"):
         Recognizer.load("starter").teach("new", 2)

@@ -12,6 +12,7 @@ from gestlet.sources import Frame, frames
 from gestlet.teaching.teacher import TaughtGesture
 from gestlet.tracking.hand_tracker import HandTracker
 from gestlet.version import __version__
+from gestlet.workflow import evaluate, export, train
 
 __all__ = [
     "BadExampleError",
@@ -28,5 +29,8 @@ __all__ = [
     "Result",
     "TaughtGesture",
     "__version__",
+    "evaluate",
+    "export",
     "frames",
+    "train",
 ]

@@ -84,4 +84,6 @@ ort() {  # ONNX Runtime for Swift: the C header from Debian, and the Python whee
 
 # System packages do not live in the folder, so look for one instead of trusting the mark.
 command -v mmdebstrap > /dev/null || rm -f packages.done x86.done
+cmp --silent "$here/../../requirements.lock" wheels.lock || rm -f wheels.done
+cp "$here/../../requirements.lock" wheels.lock
 for name in packages x86 conda gradle arm wheels counter trixie android ort; do step "$name"; done

@@ -69,6 +69,11 @@ def test_bad_examples_are_refused_with_their_reasons(host, tmp_path):
     assert got["lessons"] == ["unseen", "held", "too-like horns", "ordinary"] and got["labels"] == ["horns"]
 
 
+def test_a_trained_pose_is_refused_although_it_fired_before_the_example_began(host, tmp_path):
+    parts, taken = lessons((None, [("palm", 2)]), ("new", [("palm", 2)]))
+    assert play(host, tmp_path, "starter-hands", in_three_axes(parts, 0), lessons=taken)["lessons"] == ["too-like palm"]
+
+
 def test_a_forgotten_gesture_no_longer_fires(host, tmp_path):
     parts, taken = lessons(("horns", HORNS), (None, AWAY + HORNS))
     taken.append({"after": taken[0]["after"] + 20, "label": "horns"})

@@ -68,5 +68,5 @@ def test_the_demo_app_builds_into_a_signed_apk_without_the_internet_permission(h
 
 
 def test_code_for_apples_libraries_at_least_parses(hosts):
-    swift_files = [*ROOT.glob("sdk/ios/Sources/**/*.swift"), *ROOT.glob("demo_app/ios/**/*.swift")]
+    swift_files = [*ROOT.glob("sdk/ios/**/*.swift"), *ROOT.glob("demo_app/ios/**/*.swift")]
     subprocess.run([*hosts, "parse-swift", *swift_files], check=True)

@@ -11,11 +11,12 @@ from typer import Argument, Option
 
 from gestlet.cli import output
 from gestlet.cli.options import FpsOption, JsonOption, LayoutOption
-from gestlet.data.dataset import list_dataset
 from gestlet.data.hints import FileHints
+from gestlet.data.splits import list_splits
 from gestlet.errors import InputError, require
 from gestlet.outputs.atomic import staged
-from gestlet_export.request import PRECISIONS, check_request
+from gestlet_export.request import PRECISIONS
+from gestlet_training.exporting import export_checkpoint
 from gestlet_training.models.design import PRESETS, SWITCHES
 from gestlet_training.models.table import MODELS
 
@@ -70,8 +71,8 @@ def train(
         "teacher": teacher,
     }
     settings = _module("settings_file").gather_settings(file, assignments or (), options)
-    items = list_dataset(data, FileHints(fps=fps, layout=layout))
-    trained = _module("train").train(items, bundle, settings, output.ConsoleProgress())
+    hints = FileHints(fps=fps, layout=layout)
+    trained = _module("train").train_folder(data, bundle, settings, hints, output.ConsoleProgress())
     if trained is not None:  # of several processes, only the first has a result
         _show_trained(trained, as_json)
 
@@ -87,6 +88,8 @@ def _show_trained(trained: "Trained", as_json: bool) -> None:
         f"gestures that it was trained on, with {check['false_events']} false event(s)."
     )
     output.note(trained.quiet.sentence)
+    if trained.test:
+        output.note(f"On the test data:\n  {output.figures_text(trained.test)}")
     if trained.advice:
         output.note(trained.advice)
     if as_json:
@@ -109,16 +112,11 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Add formats to a bundle, or replace them; each is run against the float model first."""
-    formats = _comma_list(to)
-    check_request(formats, precision)
-    job = _module("checkpoint").Checkpoint.load(checkpoint).job()
-    export_bundle = require("gestlet_export.bundling", "train").export_bundle
-    exported = export_bundle(job, bundle, formats, precision, output.ConsoleProgress())
+    exported = export_checkpoint(checkpoint, bundle, to, precision, output.ConsoleProgress())
     if as_json:
-        rows = [asdict(row) for row in exported]
-        output.emit({"bundle": str(bundle), "clips": len(job.clips), "formats": rows})
+        output.emit(asdict(exported) | {"bundle": str(bundle)})
     else:
-        _show_formats(exported)
+        _show_formats(exported.formats)
 
 
 def tune(
@@ -145,7 +143,7 @@ def tune(
         grid[name] = [settings_file.read_assignment(f"{name}={value}")[1] for value in _comma_list(text)]
 
     tuning = _module("tune")
-    items = list_dataset(data, FileHints(fps=fps, layout=layout))
+    items = list_splits(data, FileHints(fps=fps, layout=layout)).train
     trials = tuning.search(items, inputs, grid, epochs=epochs, seed=seed, progress=output.ConsoleProgress())
     if not as_json:
         output.table(["settings", "accuracy", "ms per second", ""], map(_trial_cells, trials))

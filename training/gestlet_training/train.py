@@ -1,6 +1,7 @@
 """From a data folder to a checkpoint and a verified bundle."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,17 @@ from gestlet.bundle import beside
 from gestlet.bundle.leftovers import sweep
 from gestlet.bundle.replacing import BUNDLE, CHECKPOINT, check_target
 from gestlet.data.cache import cache_folder
-from gestlet.data.items import Item
+from gestlet.data.hints import FileHints
+from gestlet.data.items import Item, gesture_labels
+from gestlet.data.splits import list_splits
+from gestlet.errors import InputError
+from gestlet.evaluation.evaluator import Evaluator
 from gestlet.evaluation.report.page import check_report_path, write_report
 from gestlet.evaluation.summary import Figures, figures
 from gestlet.manifest import Description
+from gestlet.outputs.notebook import report_frame
 from gestlet.outputs.progress import Progress
+from gestlet.recognizer import Recognizer
 from gestlet_export.bundling import ExportedFormat, export_bundle
 from gestlet_training.advice import advice
 from gestlet_training.checkpoint import Checkpoint
@@ -36,6 +43,8 @@ from gestlet_training.settings import Settings
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Trained:
+    """A notebook shows it as its report."""
+
     bundle: Path
     checkpoint: Path
     report: Path
@@ -57,16 +66,35 @@ class Trained:
     quiet: Quiet
     advice: str | None
     formats: list[ExportedFormat]
+    test: Figures = field(default_factory=dict)
+    """The figures of the bundle on the data's `test` part; empty if it has none."""
+
+    def _repr_html_(self) -> str | None:
+        return report_frame(self.report)
+
+
+def train_folder(data: Path, bundle: Path, settings: Settings, hints: FileHints, progress: Progress) -> Trained | None:
+    splits = list_splits(data, hints)
+    return train(splits.train, bundle, settings, progress, val=splits.val, test=splits.test)
 
 
 @cache_in_use()
-def train(items: list[Item], bundle: Path, settings: Settings, progress: Progress | None = None) -> Trained | None:
-    """Train on `items`, as `list_dataset` gives them. Run again after an interruption, it resumes.
+def train(
+    items: list[Item],
+    bundle: Path,
+    settings: Settings,
+    progress: Progress | None = None,
+    *,
+    val: Sequence[Item] = (),
+    test: Sequence[Item] = (),
+) -> Trained | None:
+    """Train on `items`, choose thresholds on `val`, and report on `test`. Run again after an interruption, it resumes.
 
     Of several processes, only the first writes anything, and the others return None.
     """
     _check_targets(bundle)
     settings, earlier = inherit(settings)
+    _check_labels_known([*val, *test], {*gesture_labels(items), *(earlier.description.gestures if earlier else ())})
     fitter = Fitter(settings, progress)
     progress = fitter.progress
     tune_process()
@@ -84,14 +112,27 @@ def train(items: list[Item], bundle: Path, settings: Settings, progress: Progres
         return None
 
     rng = np.random.default_rng(settings.seed)
-    validated = validate(network, tried.held_out, plan, settings, rng)
+    validated = validate(network, tried.held_out, val, plan, settings, rng)
     checkpoint = _checkpoint(network, validated.description, plan, rng)
     checkpoint.save(_checkpoint_path(bundle))
     formats = export_bundle(checkpoint.job(), bundle, precision=settings.precision, progress=progress)
     trained = _result(bundle, network, plan, validated, comparison, formats)
     _report(trained, plan, validated)
     fitter.forget_progress()
-    return trained
+    if not test:
+        return trained
+    with Recognizer.load(bundle) as recognizer:
+        return replace(trained, test=figures(Evaluator.of(recognizer).evaluate(test, progress)))
+
+
+def _check_labels_known(items: Sequence[Item], known: Collection[str]) -> None:
+    for item in items:
+        for label in gesture_labels([item]):
+            if label not in known:
+                raise InputError(
+                    f"{item.path} shows the gesture {label!r}, which the training data lacks. "
+                    "Add clips of it there, or move this file to `none`."
+                )
 
 
 def _checkpoint_path(bundle: Path) -> Path:

@@ -146,7 +146,8 @@ def _in_the_same_order(sides: Tensor, before: _Memory) -> Tensor:
     def travel(ordered: Tensor) -> Tensor:
         _, centre, size, present = ordered.split([SHAPE, 2, 1, 1], -1)
         distance = share(length(centre - before.centre), size).clamp_max(_JUMP)
-        return (present * (_NEW_SIDE + flag(before.ticks_left > 0) * (distance - _NEW_SIDE))).sum(-2, keepdim=True)
+        each: Tensor = present * (_NEW_SIDE + flag(before.ticks_left > 0) * (distance - _NEW_SIDE))
+        return each.sum(-2, keepdim=True)
 
     exchanged = other_side(sides)
     is_exchanged = flag(travel(exchanged) < travel(sides) - 0.01)

@@ -1,13 +1,11 @@
 """The verb `evaluate`."""
 
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from gestlet.bundle import BUILT_IN, beside
+from gestlet import workflow
 from gestlet.cli import output
 from gestlet.cli.options import (
     BackendOption,
@@ -19,12 +17,6 @@ from gestlet.cli.options import (
     SensitivityOption,
     parse_region,
 )
-from gestlet.data.dataset import list_dataset
-from gestlet.data.hints import FileHints
-from gestlet.errors import InputError
-from gestlet.evaluation.evaluator import Evaluator
-from gestlet.evaluation.summary import summary
-from gestlet.recognizer import Recognizer
 from gestlet.trigger import AS_TRAINED
 
 
@@ -40,34 +32,18 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Measure accuracy and events on labelled data, through the real runtime."""
-    from gestlet.evaluation.report.page import check_report_path, write_report  # slow to import
-
-    hints = FileHints(fps=fps, layout=layout)
-    if report and (report.suffix != ".html" or report.is_dir()):
-        raise InputError(f"--report must name an .html file, got {report}.")
-    with Recognizer.load(bundle, backend=backend, sensitivity=sensitivity, region=parse_region(region)) as recognizer:
-        description = recognizer.description
-        path = Path(f"{bundle}.gestlet" if bundle in BUILT_IN else bundle)
-        report = report or beside(path, "evaluation.html")
-        with suppress(PermissionError):  # another user's report cannot be read; that is said below
-            check_report_path(report, "Name another page with --report.")
-        evaluator = Evaluator.of(recognizer)
-        outcomes = evaluator.evaluate(list_dataset(data, hints), output.ConsoleProgress())
-        try:
-            write_report(
-                report,
-                f"Evaluating {path.name}",
-                f"On {data.resolve().name}, with the {backend} backend.",
-                replace(description, trigger=description.trigger.at_sensitivity(sensitivity)),
-                outcomes,
-                evaluator.reader.read,
-            )
-            output.note(f"Wrote {report}.")
-        except OSError as error:  # a bundle may well lie in a folder that cannot be written
-            output.note(f"No report was written ({error}). Name a place for it with --report.")
-            report = None
-    figures = summary(outcomes, description.labels)
+    result = workflow.evaluate(
+        bundle,
+        data,
+        backend=backend,
+        sensitivity=sensitivity,
+        region=parse_region(region),
+        report=report,
+        fps=fps,
+        layout=layout,
+    )
     if as_json:
-        output.emit(figures | {"report": report and str(report)})
+        tables = {"per_class": result.per_class, "per_person": result.per_person, "confusion": result.confusion}
+        output.emit({**result.figures, **tables, "report": result.report and str(result.report)})
     else:
-        output.line(output.figures_text(figures).replace("; ", "\n"))
+        output.line(output.figures_text(result.figures).replace("; ", "\n"))

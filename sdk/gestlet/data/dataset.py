@@ -39,13 +39,22 @@ def list_dataset(root: Path, hints: FileHints = NO_HINTS) -> list[Item]:
     if loose and not _events_file(root):
         raise InputError(f"{loose[0]} has no label. Move it into a folder named for its gesture, or add an events.csv.")
     listed = {item.path.parent for item in items}
-    for folder in _entries(root):
-        if folder.is_dir() and folder not in listed and folder.suffix not in (".gestlet", ".checkpoint"):
+    for folder in subfolders(root):
+        if folder not in listed:
             items += _recordings(folder) if _events_file(folder) else _clips(folder)
     if not items:
         raise InputError(f"{root} holds no clips. Lay them out as {root / '<label>' / '<clip>'}.")
     _check_labels(items)
     return [replace(item, hints=hints) for item in items]
+
+
+def subfolders(folder: Path) -> list[Path]:
+    return [path for path in _entries(folder) if path.is_dir() and path.suffix not in (".gestlet", ".checkpoint")]
+
+
+def holds_labelled_data(folder: Path) -> bool:
+    """Whether it is laid out as a data folder, and not as the folder of one gesture."""
+    return bool(_events_file(folder) or (subfolders(folder) and not _media(folder) and not _photos(folder)))
 
 
 def _entries(folder: Path) -> list[Path]:

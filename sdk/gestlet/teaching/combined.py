@@ -101,7 +101,7 @@ class CombinedPipeline:
             return trained
         self._time_s = time_s = float(time_s)
         points = _in_slots(trained.hands) if self._reads_video else self.trained.observed
-        self.recent.note(points, trained.event, time_s)
+        self.recent.note(points, trained, time_s)
         if not self._is_joined:
             return trained
 

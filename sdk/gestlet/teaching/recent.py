@@ -9,7 +9,7 @@ from gestlet.arrays import Array
 from gestlet.clips import Clip
 from gestlet.clock import Clock, Seconds
 from gestlet.errors import InputError
-from gestlet.results import Event
+from gestlet.results import Event, Result
 from gestlet.teaching.graphs import MAX_TICKS, TICK_S
 
 MAX_S = MAX_TICKS * TICK_S
@@ -20,6 +20,7 @@ class Recent:
         self._clock = Clock(TICK_S)
         self._ticks: deque[Array] = deque(maxlen=MAX_TICKS)
         self._events: deque[Event] = deque(maxlen=MAX_TICKS)
+        self._held: Event | None = None
         self._time_s = 0.0
 
     def reset(self) -> None:
@@ -27,7 +28,8 @@ class Recent:
         self._ticks.clear()
         self._events.clear()
 
-    def note(self, points: Array, trained_event: Event | None, time_s: float) -> None:
+    def note(self, points: Array, trained: Result, time_s: float) -> None:
+        self._held = trained.held
         filled, starts_stream = self._clock.advance(Seconds(time_s))
         if starts_stream:
             self._ticks.clear()
@@ -35,11 +37,11 @@ class Recent:
         if filled:
             self._ticks.extend([points] * filled)
             self._time_s = time_s
-        if trained_event:
-            self._events.append(trained_event)
+        if trained.event:
+            self._events.append(trained.event)
 
     def last(self, seconds: float) -> tuple[Clip, list[Event]]:
-        """The points, and the trained model's events on the clip's own clock."""
+        """The points, and the trained model's events on the clip's own clock. A pose may have fired before it began."""
         if not 0 < seconds <= MAX_S:
             raise InputError(f"An example is the last 0 to {MAX_S:g} seconds, got {seconds!r}.")
         if not self._ticks:
@@ -49,6 +51,6 @@ class Recent:
         events = [
             replace(event, time_s=event.time_s - start_s, start_s=event.start_s - start_s, end_s=event.end_s - start_s)
             for event in self._events
-            if event.time_s >= start_s
+            if event.time_s >= start_s or event == self._held
         ]
         return Clip(np.arange(len(points)) * TICK_S, points), events

@@ -59,16 +59,24 @@ class Validated:
     quiet: Quiet
 
 
-def validate(network: Network, held_out: HeldOut, plan: Plan, settings: Settings, rng: Generator) -> Validated:
-    """The trials stand for new people. But their scores are not those of `network`, which is played all else."""
+def validate(
+    network: Network, held_out: HeldOut, val: Sequence[Item], plan: Plan, settings: Settings, rng: Generator
+) -> Validated:
+    """The trials stand for new people. But their scores are not those of `network`, which is played all else.
+
+    The user's own `val` files, if they show gestures, take the place of both.
+    """
     scorer = Scorer(network, plan, settings)
     description = scorer.description
     checked = scorer.outcomes(_files_to_check(plan.split.fitted, rng))
     streams = [*held_out.streams, *(outcome.stream for outcome in checked)]
+    given = [outcome.stream for outcome in scorer.outcomes(list(val))] if val else []
+    streams = [stream for stream in given if stream.spans] or streams
 
     unseen = set(plan.split.held_out)
     own = [outcome.stream for outcome in held_out.outcomes if outcome.item.label == NONE]
     own += scorer.none_footage([take for take in plan.split.fitted if take not in unseen])
+    own += [stream for stream in given if not stream.spans]
     generated = scorer.generated_movement(rng)
     trigger = replace(description.trigger, returns=find_returns(plan.split.fitted, scorer.play, description))
     trigger = choose_trigger(streams, own, generated, replace(description, trigger=trigger), settings.false_per_hour)

@@ -3,7 +3,7 @@ struct Recent {
     struct Take {
         let points: [Float]
         let beganS: Double
-        /// The trained model's, within the seconds that were asked for.
+        /// The trained model's, within the seconds that were asked for, or still held.
         let events: [Event]
     }
 
@@ -11,6 +11,7 @@ struct Recent {
     private var clock = FrameClock(intervalS: taughtTickS)
     private var ring: [Float]
     private var events: [Event] = []
+    private var heldSinceS: Double?
     private var ticks = 0
     private var lastS = 0.0
 
@@ -24,7 +25,8 @@ struct Recent {
         ticks = 0
     }
 
-    mutating func note(_ points: [Float], trainedEvent: Event?, timeS: Double) throws {
+    mutating func note(_ points: [Float], trainedEvent: Event?, held: Event?, timeS: Double) throws {
+        heldSinceS = held?.timeS
         let (filled, startsStream) = try clock.advance(timeS)
         if startsStream {
             ticks = 0
@@ -47,7 +49,7 @@ struct Recent {
         let seen = (start..<ticks).filter { points(of: $0).contains(where: \.isFinite) }
         guard let firstSeen = seen.first, let lastSeen = seen.last else { return nil }
         let kept = max(firstSeen - 1, start)..<min(lastSeen + 2, ticks)
-        let ownEvents = events.filter { $0.timeS >= time(of: start) }
+        let ownEvents = events.filter { $0.timeS >= time(of: start) || $0.timeS == heldSinceS }
         return Take(points: kept.flatMap(points), beganS: time(of: kept.lowerBound), events: ownEvents)
     }
 

@@ -74,7 +74,7 @@ final class Teacher {
     func join(_ trained: FrameResult, timeS: Double) throws -> FrameResult {
         if figure == nil { return trained }
         lastS = timeS
-        try recent.note(points, trainedEvent: trained.event, timeS: timeS)
+        try recent.note(points, trainedEvent: trained.event, held: trained.held, timeS: timeS)
         if let pipeline { try pipeline.feed(points, filled: pipeline.advance(timeS)) }
         let taught = pipeline?.result ?? Self.nothing
         let isUnderWay = 1 - taught.scores[noneIndex] > Self.underWay && taught.held == nil

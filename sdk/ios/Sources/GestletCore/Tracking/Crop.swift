@@ -38,6 +38,11 @@ public struct Crop: Sendable {
         self.init(x: value(0), y: value(1), acrossX: value(2), acrossY: value(3))
     }
 
+    /// Whole pixels, so that runtimes which differ in the last digits still sample the same crop.
+    var rounded: Crop {
+        Crop(x: floor(x + 0.5), y: floor(y + 0.5), acrossX: floor(acrossX + 0.5), acrossY: floor(acrossY + 0.5))
+    }
+
     func distance(to other: Crop) -> Double { hypot(x - other.x, y - other.y) }
 
     func isCentred(in picture: Picture) -> Bool {

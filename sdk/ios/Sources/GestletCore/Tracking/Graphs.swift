@@ -40,7 +40,9 @@ final class LoadedGraphs: Graphs {
 
     func detect(_ picture: Picture, window: Crop) throws -> [Detection] {
         let outputs = try detector.run(picture, crop: window)
-        for row in detections.indices { detections[row] = (Double(outputs[0][row]), Crop(outputs[1], row: row)) }
+        for row in detections.indices {
+            detections[row] = (Double(outputs[0][row]), Crop(outputs[1], row: row).rounded)
+        }
         return detections
     }
 

@@ -4,7 +4,7 @@ import { Clock } from "../clock.js";
 import { TICK_S } from "../numbers.js";
 import { MAX_TICKS } from "./examples.js";
 
-/** The points of an example, when they began, and the trained model's events since the seconds asked for. */
+/** The points of an example, when they began, and the trained model's events since the seconds asked for, or still held. */
 export interface Take {
   points: Float32Array;
   beganS: number;
@@ -16,6 +16,7 @@ export class Recent {
   readonly clock = new Clock(TICK_S);
   private readonly ring: Float32Array;
   private events: GestureEvent[] = [];
+  private held: GestureEvent | null = null;
   private ticks = 0;
   private lastS = 0;
 
@@ -28,7 +29,8 @@ export class Recent {
     this.ticks = 0;
   }
 
-  note(points: Float32Array, trainedEvent: GestureEvent | null, timeS: number): void {
+  note(points: Float32Array, trainedEvent: GestureEvent | null, held: GestureEvent | null, timeS: number): void {
+    this.held = held;
     const filled = this.clock.advance(timeS);
     if (this.clock.startedStream) {
       this.ticks = 0;
@@ -53,7 +55,7 @@ export class Recent {
     const kept = asked.filter((tick) => tick >= seen[0] - 1 && tick <= seen[seen.length - 1] + 1);
     const points = new Float32Array(kept.length * values);
     for (const [at, tick] of kept.entries()) points.set(this.pointsOf(tick), at * values);
-    const events = this.events.filter(({ timeS }) => timeS >= this.timeOf(start));
+    const events = this.events.filter(({ timeS }) => timeS >= this.timeOf(start) || timeS === this.held?.timeS);
     return { points, beganS: this.timeOf(kept[0]), events };
   }
 

@@ -104,7 +104,7 @@ export class Teacher {
   async join(trained: Outcome, timeS: number): Promise<Outcome> {
     const { pipeline, joined, joinedIndices } = this;
     this.lastS = timeS;
-    this.recent.note(this.points, trained.event, timeS);
+    this.recent.note(this.points, trained.event, trained.held, timeS);
     await pipeline?.feed(this.points, pipeline.advance(timeS));
     const taught = pipeline?.outcome ?? NOTHING;
     this.arbiter.join(trained, taught, 1 - taught.scores[NONE] > UNDER_WAY && !taught.held, timeS, joined);

@@ -30,7 +30,9 @@ export async function loadGraphs(folder: GraphFolder): Promise<Graphs> {
   return {
     async detect(picture, window) {
       const { scores, crops } = await detector.run(picture, window);
-      return Array.from(scores, (score, row) => ({ score, crop: Crop.ofRow(crops, row) }));
+      // Whole pixels, so that runtimes which differ in the last digits still sample the same crop.
+      const rounded = crops.map(Math.round);
+      return Array.from(scores, (score, row) => ({ score, crop: Crop.ofRow(rounded, row) }));
     },
     async read(picture, crop) {
       const { points, scores, next_crop: nextCrop } = await landmarks.run(picture, crop);

@@ -9,10 +9,11 @@ internal class Recent(private val values: Int) {
     private val clock = Clock(Teacher.TICK_S)
     private val ring = FloatArray(MAX_TICKS * values)
     private val events = ArrayDeque<Event>()
+    private var held: Event? = null
     private var ticks = 0L
     private var lastS = 0.0
 
-    /** The points of an example, when they began, and the trained model's events since the seconds asked for. */
+    /** The points of an example, when they began, and the trained model's events since the seconds asked for, or still held. */
     class Take(val points: FloatArray, val beganS: Double, val events: List<Event>)
 
     fun reset() {
@@ -20,7 +21,8 @@ internal class Recent(private val values: Int) {
         ticks = 0
     }
 
-    fun note(points: FloatArray, trainedEvent: Event?, timeS: Double) {
+    fun note(points: FloatArray, trainedEvent: Event?, trainedHeld: Event?, timeS: Double) {
+        held = trainedHeld
         val filled = clock.advance(timeS)
         if (clock.startedStream) {
             ticks = 0
@@ -44,7 +46,7 @@ internal class Recent(private val values: Int) {
         val first = maxOf(seen.first() - 1, start)
         val count = (minOf(seen.last() + 2, ticks) - first).toInt()
         val points = FloatArray(count * values) { ring[offset(first + it / values) + it % values] }
-        return Take(points, timeOf(first), events.filter { it.timeS >= timeOf(start) })
+        return Take(points, timeOf(first), events.filter { it.timeS >= timeOf(start) || it == held })
     }
 
     private fun offset(tick: Long) = (tick % MAX_TICKS).toInt() * values

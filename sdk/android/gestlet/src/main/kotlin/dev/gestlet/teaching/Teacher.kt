@@ -71,7 +71,7 @@ internal class Teacher(private val bundle: Bundle, private val options: Options)
     fun join(trained: Result, timeS: Double): Result {
         if (figure == null) return trained
         lastS = timeS
-        recent.note(points, trained.event, timeS)
+        recent.note(points, trained.event, trained.held, timeS)
         pipeline?.let { it.feed(NO_TICK, it.advance(timeS)) }
         val taught = pipeline?.result ?: nothing
         arbiter.join(trained, taught, 1 - taught.scores[NONE] > UNDER_WAY && taught.held == null, timeS, joined)

@@ -2,6 +2,7 @@ package dev.gestlet.tracking
 
 import dev.gestlet.Picture
 import dev.gestlet.Tensor
+import kotlin.math.floor
 import kotlin.math.hypot
 
 /** A turned square in the upright picture: its centre, and the vector along its top edge. It is reused. */
@@ -34,6 +35,9 @@ class Crop {
 
     internal fun read(crops: Tensor, row: Int) =
         set(crops[4 * row].toDouble(), crops[4 * row + 1].toDouble(), crops[4 * row + 2].toDouble(), crops[4 * row + 3].toDouble())
+
+    /** Whole pixels, so that runtimes which differ in the last digits still sample the same crop. */
+    internal fun round() = set(floor(x + 0.5), floor(y + 0.5), floor(acrossX + 0.5), floor(acrossY + 0.5))
 
     internal fun write(tensor: Tensor) {
         tensor[0] = x.toFloat()

@@ -48,7 +48,7 @@ internal class LoadedGraphs(
     override fun detect(picture: Picture, window: Crop): Detections {
         val (scores, crops) = detector.run(picture, window)
         scores.read(detections.scores)
-        for (row in 0 until count) detections.crops[row].read(crops, row)
+        for (row in 0 until count) detections.crops[row].read(crops, row).round()
         return detections
     }
 

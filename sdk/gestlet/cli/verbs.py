@@ -1,5 +1,6 @@
 """The verbs `classify` and `run`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -67,6 +68,9 @@ def run(
     sensitivity: SensitivityOption = AS_TRAINED,
     label: Annotated[list[str] | None, Option(help="Let only this gesture fire; may be repeated.")] = None,
     releases: Annotated[bool, Option("--releases", help="Also print a line when a held pose ends.")] = False,
+    actions: Annotated[
+        Path | None, Option(metavar="FILE.toml", help="Send events to commands, keys, webhooks or MQTT.")
+    ] = None,
     rotation: RotationOption = 0,
     mirrored: MirroredOption = False,
     region: RegionOption = None,
@@ -89,7 +93,16 @@ def run(
         region=parse_region(region),
         tracker=tracker,
     )
-    with recognizer:
+    with recognizer, ExitStack() as stack:
+        send = None
+        if actions:
+            from gestlet.actions.dispatcher import Dispatcher  # its network libraries would slow every command's start
+            from gestlet.actions.settings_file import read_actions
+
+            dispatcher = Dispatcher(
+                read_actions(actions), recognizer.labels, recognizer.held_poses, only=label, keep_stdout=as_json
+            )
+            send = stack.enter_context(dispatcher).send
         watch(
             recognizer,
             parse_source(source),
@@ -99,4 +112,5 @@ def run(
             show=show,
             save=save,
             save_false=save_false,
+            send=send,
         )

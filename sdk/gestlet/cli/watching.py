@@ -1,4 +1,4 @@
-"""Runs a recognizer on a source, and sends what happens to the terminal, a window and files."""
+"""Runs a recognizer on a source, and sends what happens to the terminal, a window, files and actions."""
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -47,8 +47,12 @@ def watch(
     save: Path | None = None,
     save_false: Path | None = None,
     caption: Callable[[str, float], str] | None = None,
+    send: Callable[[Event, bool], None] | None = None,
 ) -> None:
-    """However the run ends, by a signal, a closed pipe or a lost camera, its files are finished."""
+    """However the run ends, by a signal, a closed pipe or a lost camera, its files are finished.
+
+    `send` is given each event and each release, and whether it is a release.
+    """
     needs_pictures = bool(show or save or save_false)
     if needs_pictures:
         _check_outputs(source, save)
@@ -65,6 +69,10 @@ def watch(
         try:
             with signals.interruptible():
                 for frame, result in played:
+                    if send and result.released:
+                        send(result.released, True)
+                    if send and result.event:
+                        send(result.event, False)
                     goes_on = pictures.add(frame, result) if pictures and frame else True
                     if releases and result.released:
                         show_release(result.released, as_json)
@@ -75,6 +83,8 @@ def watch(
         except Exception as error:  # raised again below, once the video so far is safe
             failure = error
     last_release = recognizer.release()
+    if send and last_release:
+        send(last_release, True)
     if releases and last_release and not isinstance(failure, BrokenPipeError):
         show_release(last_release, as_json)
     if pictures and pictures.has_video:

@@ -1,0 +1,1 @@
+"""Sends events to commands, keys, webhooks and MQTT brokers, as a settings file asks."""

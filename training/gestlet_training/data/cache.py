@@ -21,7 +21,7 @@ from gestlet.sources.flow import optical_flow
 from gestlet.tracking import NO_TRACKER, LazyTracker
 from gestlet_training.data.cache_limit import mark_used
 
-_VERSION = 4  # raise it when the decoder, the resize, the flow or the tracker changes
+_VERSION = 5  # raise it when the decoder, the resize, the flow or the tracker changes
 
 
 def _entry(key: str) -> Path:

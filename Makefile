@@ -87,7 +87,7 @@ models: .models/pose_landmarker_lite.task
 	touch $@
 
 .venv/.full: .venv/pyvenv.cfg pyproject.toml $(LOCK)
-	$(BIN)/python $(PIP_INSTALL) --editable ".[train,camera,dev]"
+	$(BIN)/python $(PIP_INSTALL) --editable ".[train,camera,parquet,dev]"
 	touch .venv/.light $@
 
 # MediaPipe, the reference and the peer, brings an OpenCV of its own and so cannot share .venv.

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from gestlet.cli import output, verbs
+from gestlet.cli.convert import convert
 from gestlet.cli.evaluate import evaluate
 from gestlet.cli.inspect import inspect
 from gestlet.cli.secrets import addresses_hidden
@@ -25,6 +26,7 @@ _OWN_VERBS: dict[str, Callable[..., None]] = {
     "evaluate": evaluate,
     "track": track,
     "teach": teach,
+    "convert": convert,
 }
 
 

@@ -8,19 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from gestlet.data.events_csv import EventRow, clean_label, read_events
+from gestlet.data.folders import MODEL_SUFFIXES, VIDEO_SUFFIXES, frame_numbers, is_visible
 from gestlet.data.hints import NO_HINTS, FileHints
 from gestlet.data.items import PHOTO_SUFFIXES, Item
 from gestlet.data.keypoint_files import is_keypoint_file
+from gestlet.data.other_forms import Form, convert_advice, form_of_series, refuse_other_form
 from gestlet.data.padded_arrays import read_padded
 from gestlet.errors import InputError
 from gestlet.manifest import MAX_LABELS
 
-VIDEO_SUFFIXES = frozenset(
-    {".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".ogv", ".avi", ".wmv", ".flv", ".gif"}
-    | {".mpg", ".mpeg", ".mts", ".m2ts", ".ts"}
-    | {".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"}
-)
-_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+_LEAST_FRAMES = 8  # fewer numbered pictures are more likely photos
 
 _logger = logging.getLogger("gestlet")
 
@@ -33,23 +30,26 @@ def list_dataset(root: Path, hints: FileHints = NO_HINTS) -> list[Item]:
     if root.suffix == ".npz":
         return [Item(path=root, label=label, padded=(name, points)) for label, name, points in read_padded(root, hints)]
     if not root.is_dir():
+        refuse_other_form(root)
         raise InputError(f"{root} is not a folder. Give one with a folder of clips per label, or with an events.csv.")
     items = list(_recordings(root))
     loose = _media(root)
     if loose and not _events_file(root):
+        refuse_other_form(root, unless=Form.FRAMES)  # which may well be photos
         raise InputError(f"{loose[0]} has no label. Move it into a folder named for its gesture, or add an events.csv.")
     listed = {item.path.parent for item in items}
     for folder in _entries(root):
-        if folder.is_dir() and folder not in listed and folder.suffix not in (".gestlet", ".checkpoint"):
+        if folder.is_dir() and folder not in listed and folder.suffix not in MODEL_SUFFIXES:
             items += _recordings(folder) if _events_file(folder) else _clips(folder)
     if not items:
+        refuse_other_form(root)
         raise InputError(f"{root} holds no clips. Lay them out as {root / '<label>' / '<clip>'}.")
     _check_labels(items)
     return [replace(item, hints=hints) for item in items]
 
 
 def _entries(folder: Path) -> list[Path]:
-    visible = (path for path in folder.iterdir() if not path.name.startswith(".") and path.name not in _SYSTEM_FOLDERS)
+    visible = (path for path in folder.iterdir() if is_visible(path.name))
     return sorted(visible, key=lambda path: unicodedata.normalize("NFC", path.name))
 
 
@@ -68,11 +68,14 @@ def _events_file(folder: Path) -> Path | None:
 def _clips(folder: Path) -> list[Item]:
     nested = [path for path in _entries(folder) if path.is_dir() and _media(path)]
     if nested:
+        refuse_other_form(folder.parent, part=nested[0])
         raise InputError(
             f"{nested[0]} holds clips one level too deep. Clips lie in DATA/<label>/; did you mean {folder} as DATA?"
         )
     clips = _media(folder)
     photos = _photos(folder)
+    if form_of_series(clips) is Form.NPY_FRAMES:
+        refuse_other_form(folder.parent, part=folder)
     if clips and photos:  # they may well be the clips' thumbnails
         _logger.warning(
             "Left out %d photo(s) in %s, since it has clips too. Photos count only in a class that has no clips.",
@@ -81,8 +84,29 @@ def _clips(folder: Path) -> list[Item]:
             extra={"once": True},
         )
     if not clips and not photos:
+        refuse_other_form(folder.parent, part=folder)
         raise InputError(_why_empty(folder))
+    if not clips:
+        _question_frames(folder, photos)
     return [Item(path=path, label=clean_label(folder.name)) for path in clips or photos]
+
+
+def _question_frames(folder: Path, photos: list[Path]) -> None:
+    """Cameras number their photos too, so pictures are refused as frames only if the folder is named like a clip."""
+    numbers = list(frame_numbers(photos).values())
+    names_people = len({Item(path=path).group for path in photos}) > 1 and not photos[0].name.startswith("0")
+    if len(numbers) < _LEAST_FRAMES or names_people:
+        return
+    advice = convert_advice(folder.parent, Form.FRAMES)
+    if folder.name.isdecimal() and len(folder.name) > 2:
+        raise InputError(f"{folder} holds the numbered frames of a clip, not a class. Convert them first: {advice}")
+    _logger.warning(
+        "The numbered pictures in the folders of %s are taken for photos of held poses. "
+        "If they are the frames of clips, convert them first: %s",
+        folder.parent,
+        advice,
+        extra={"once": True},
+    )
 
 
 def _why_empty(folder: Path) -> str:

@@ -10,6 +10,7 @@ from gestlet.clock import Seconds
 from gestlet.data.events_csv import EventRow
 from gestlet.data.hints import NO_HINTS, FileHints
 from gestlet.data.keypoint_files import KeypointRecording, is_keypoint_file, read_keypoints
+from gestlet.data.ntu_skeletons import NTU_NAME
 from gestlet.data.spans import NONE, Span
 from gestlet.errors import InputError
 from gestlet.sources import Frame, frames
@@ -53,7 +54,9 @@ class Item:
 
     @property
     def group(self) -> str | None:
-        """The person or session: what stands before the first underscore of the name."""
+        """The person or session: what stands before the first underscore of the name, or the P of an NTU name."""
+        if ntu := NTU_NAME.match(self.name):
+            return ntu["person"].casefold()
         head, underscore, _ = unicodedata.normalize("NFC", self.name).partition("_")
         return head.casefold() if underscore and head else None
 

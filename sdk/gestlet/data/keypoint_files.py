@@ -1,4 +1,4 @@
-"""Keypoint files: .npz with `points`, `time_s`, `joints` and `parents`, or a bare .npy."""
+"""Keypoint files: .npz with `points`, `time_s`, `joints` and `parents`, a bare .npy, or NTU's .skeleton."""
 
 import functools
 import math
@@ -14,6 +14,7 @@ from gestlet.arrays import Array
 from gestlet.clock import MAX_GAP_S
 from gestlet.data.hints import NO_HINTS, FileHints
 from gestlet.data.layouts import in_layout
+from gestlet.data.ntu_skeletons import ntu_arrays
 from gestlet.errors import InputError
 from gestlet.outputs.atomic import check_replaceable, staged
 from gestlet.skeletons import MAX_JOINTS, NAMED, Skeleton
@@ -37,7 +38,7 @@ class KeypointRecording:
 
 
 def is_keypoint_file(path: Path) -> bool:
-    return path.suffix.lower() in (".npz", ".npy")
+    return path.suffix.lower() in (".npz", ".npy", ".skeleton")
 
 
 def load_arrays(path: Path) -> dict[str, Array]:
@@ -70,7 +71,13 @@ def _check_size(size: int) -> None:
 
 
 def read_keypoints(path: Path, hints: FileHints = NO_HINTS) -> KeypointRecording:
-    return keypoint_recording(load_arrays(path), str(path), hints)
+    arrays = ntu_arrays(path) if path.suffix.lower() == ".skeleton" else load_arrays(path)
+    if path.suffix.lower() == ".npy" and arrays["points"].ndim == 1:
+        raise InputError(
+            f"{path} holds one row of {len(arrays['points'])} values, as landmarks do that are kept as one .npy file "
+            "a frame. Convert their folder first: gestlet convert SOURCE -o FOLDER --fps RATE --size WIDTHxHEIGHT"
+        )
+    return keypoint_recording(arrays, str(path), hints)
 
 
 def check_keypoints_target(path: Path) -> None:

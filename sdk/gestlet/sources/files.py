@@ -7,6 +7,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
+from gestlet.data.other_forms import refuse_other_form
 from gestlet.errors import InputError
 from gestlet.sources.addresses import refuse_address
 from gestlet.sources.decoder import Decoder, UnreadableError, open_container
@@ -22,11 +23,13 @@ _logger = logging.getLogger("gestlet")
 def read_file(path: Path, fps: float | None) -> Generator[Frame, None, None]:
     refuse_address(path)
     if not path.is_file():
+        refuse_other_form(path)
         raise InputError(f"{path} is {'not a file' if path.exists() else 'missing'}. Check the path.")
     try:
         # Without the whitelist, a playlist that poses as a clip could make FFmpeg fetch addresses.
         container = open_container(f"file:{path}", {"protocol_whitelist": "file"})
     except av.FFmpegError as error:
+        refuse_other_form(path)
         raise UnreadableError(str(path), error.strerror) from None
     with container:
         yield from every_frame(container, str(path), fps)

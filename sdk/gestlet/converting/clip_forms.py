@@ -26,7 +26,7 @@ _FRAME_SUFFIXES = {Form.FRAMES: PHOTO_SUFFIXES, Form.NPY_FRAMES: frozenset({".np
 def write(source: Path, form: Form, options: Options, folder: DataFolder) -> None:
     clips = [_described(path, source) for path in _paths(source, form, folder)]
     if not clips:
-        raise InputError(f"{source} holds none of the clips that the table names. Give the folder that has them.")
+        raise InputError(f"{source} holds no clips. Give the folder that has them, and the table with --table.")
     table = options.table
     if not table and options.label is None and source.is_dir():
         table = find_table(source)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gestlet.data.events_csv import EventRow, clean_label, read_events
-from gestlet.data.folders import MODEL_SUFFIXES, VIDEO_SUFFIXES, frame_numbers, is_visible
+from gestlet.data.folders import VIDEO_SUFFIXES, frame_numbers, is_visible
 from gestlet.data.hints import NO_HINTS, FileHints
 from gestlet.data.items import PHOTO_SUFFIXES, Item
 from gestlet.data.keypoint_files import is_keypoint_file
@@ -39,7 +39,7 @@ def list_dataset(root: Path, hints: FileHints = NO_HINTS) -> list[Item]:
         raise InputError(f"{loose[0]} has no label. Move it into a folder named for its gesture, or add an events.csv.")
     listed = {item.path.parent for item in items}
     for folder in _entries(root):
-        if folder.is_dir() and folder not in listed and folder.suffix not in MODEL_SUFFIXES:
+        if folder.is_dir() and folder not in listed and folder.suffix not in (".gestlet", ".checkpoint"):
             items += _recordings(folder) if _events_file(folder) else _clips(folder)
     if not items:
         refuse_other_form(root)

@@ -39,7 +39,7 @@ def test_system_litter_is_ignored_and_any_name_works(tmp_path):
     [
         (["left/a.mp4", "right/notes.txt"], "'right' is empty"),
         (["left/a.csv"], "empty but for .csv files"),
-        (["train/left/a.mp4"], "one level too deep"),
+        (["clips/left/a.mp4"], "one level too deep"),
         (["left/a.mp4", "stray.mp4"], "stray.mp4 has no label"),
         (["notes.txt"], "holds no clips"),
         (["left/a.mp4", "right/b.npz"], "mixes video"),

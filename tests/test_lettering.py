@@ -3,14 +3,14 @@
 import shutil
 import subprocess
 import unicodedata
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from conformance.future_bundles import edit_manifest
 from gestlet import InputError, Recognizer
+from gestlet.bundle import STARTER
 from gestlet.outputs import lettering, overlay
-from gestlet.pipeline import Pipeline
 
 
 def drawn(text):
@@ -40,9 +40,9 @@ def test_a_label_stays_text_and_inside_the_picture(text):
         lettering.write(np.zeros((80, 300, 3), np.uint8), text, x, y, overlay.WHITE, 1)
 
 
-def test_a_decomposed_label_names_the_same_gesture():
-    starter = Recognizer.load("starter").pipeline
-    description = replace(starter.description, labels=("none", "café", *starter.description.labels[2:]))
-    Pipeline(description, starter.engine, starter.tracker, labels=[unicodedata.normalize("NFD", "café")])
+def test_a_decomposed_label_names_the_same_gesture(tmp_path):
+    bundle = shutil.copytree(STARTER, tmp_path / "x.gestlet")
+    edit_manifest(bundle, lambda manifest: manifest.update(labels=["none", "café", *manifest["labels"][2:]]))
+    Recognizer.load(bundle, labels=[unicodedata.normalize("NFD", "café")])
     with pytest.raises(InputError, match="no gesture 'cafe'"):
-        Pipeline(description, starter.engine, starter.tracker, labels=["cafe"])
+        Recognizer.load(bundle, labels=["cafe"])

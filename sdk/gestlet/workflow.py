@@ -38,11 +38,13 @@ def train(
         quiet: show no progress.
         values: any settings, such as `input="hands"` or `seed=1`. They override the file.
     """
+    from gestlet.data.splits import list_splits
+
     file = Path(settings) if settings else None
     chosen = require("gestlet_training.settings_file", "train").gather_settings(file, (), values)
-    train_folder = require("gestlet_training.train", "train").train_folder
-    trained: Trained | None = train_folder(
-        Path(data), Path(bundle), chosen, FileHints(fps=fps, layout=layout), _progress(quiet)
+    parts = list_splits(Path(data), FileHints(fps=fps, layout=layout))
+    trained: Trained | None = require("gestlet_training.train", "train").train(
+        parts.train, Path(bundle), chosen, _progress(quiet), val=parts.val, test=parts.test
     )
     if trained is None:  # of several processes, only the first has a result to go on with
         raise SystemExit

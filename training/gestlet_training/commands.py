@@ -71,8 +71,9 @@ def train(
         "teacher": teacher,
     }
     settings = _module("settings_file").gather_settings(file, assignments or (), options)
-    hints = FileHints(fps=fps, layout=layout)
-    trained = _module("train").train_folder(data, bundle, settings, hints, output.ConsoleProgress())
+    parts = list_splits(data, FileHints(fps=fps, layout=layout))
+    progress = output.ConsoleProgress()
+    trained = _module("train").train(parts.train, bundle, settings, progress, val=parts.val, test=parts.test)
     if trained is not None:  # of several processes, only the first has a result
         _show_trained(trained, as_json)
 

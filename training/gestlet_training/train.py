@@ -11,9 +11,7 @@ from gestlet.bundle import beside
 from gestlet.bundle.leftovers import sweep
 from gestlet.bundle.replacing import BUNDLE, CHECKPOINT, check_target
 from gestlet.data.cache import cache_folder
-from gestlet.data.hints import FileHints
 from gestlet.data.items import Item, gesture_labels
-from gestlet.data.splits import list_splits
 from gestlet.errors import InputError
 from gestlet.evaluation.evaluator import Evaluator
 from gestlet.evaluation.report.page import check_report_path, write_report
@@ -71,11 +69,6 @@ class Trained:
 
     def _repr_html_(self) -> str | None:
         return report_frame(self.report)
-
-
-def train_folder(data: Path, bundle: Path, settings: Settings, hints: FileHints, progress: Progress) -> Trained | None:
-    splits = list_splits(data, hints)
-    return train(splits.train, bundle, settings, progress, val=splits.val, test=splits.test)
 
 
 @cache_in_use()

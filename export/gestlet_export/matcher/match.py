@@ -22,7 +22,7 @@ _TOO_LITTLE_WEIGHT = 0.1  # of the squared logarithm of how much less activity a
 _LEAST_SHARE = 0.2  # of the example's movement, and of its change of shape; with less, a match cannot fire
 _CHANGE_ERROR = 0.1
 _DURATION_WEIGHT = 0.03
-_ARRIVAL_TICKS = 4
+_ARRIVAL_TICKS = 7  # raising a hand takes about half a second
 _RHYTHM_TICKS = 30  # a repeat starts straight from the way back
 _RECENT_MEMORY = 0.7
 

@@ -50,5 +50,5 @@ class BodyFollower:
         if reading.presence < _PRESENT:
             self._crop = None
             return None
-        self._crop = reading.next_crop
+        self._crop = reading.next_crop.rounded()
         return np.where(reading.scores[1:, None] >= VISIBLE, reading.points, np.nan)

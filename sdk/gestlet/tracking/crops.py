@@ -35,6 +35,10 @@ class Crop:
     def side(self) -> float:
         return abs(self.across)
 
+    def rounded(self) -> "Crop":
+        """Whole pixels, so that runtimes which differ in the last digits still sample the same crop."""
+        return Crop.from_array(np.floor(self.to_array()[0] + 0.5))
+
     def moved(self, offset: complex) -> "Crop":
         return Crop(self.centre + offset, self.across)
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Literal, Self
 
 import msgspec
-import numpy as np
 
 from gestlet.arrays import Array
 from gestlet.engines import Engine, load_engine
@@ -104,9 +103,8 @@ class Graphs:
     def detect(self, picture: Picture, window: Crop, min_score: float) -> list[tuple[float, Crop]]:
         """The score of whatever is found in `window`, and the crop in which to read it; best first."""
         outputs = self.detector.run(picture, window)
-        # Whole pixels, so that runtimes which differ in the last digits still sample the same crop.
-        found = zip(outputs["scores"].tolist(), np.floor(outputs["crops"] + 0.5), strict=True)
-        return [(score, Crop.from_array(crop)) for score, crop in found if score >= min_score]
+        found = zip(outputs["scores"].tolist(), outputs["crops"], strict=True)
+        return [(score, Crop.from_array(crop).rounded()) for score, crop in found if score >= min_score]
 
     def read(self, picture: Picture, crop: Crop) -> Reading:
         outputs = self.landmarks.run(picture, crop)

@@ -56,7 +56,7 @@ final class BodyFollower {
     private func read(_ picture: Picture) throws -> Bool {
         let reading = try graphs.read(picture, crop: crop)
         if reading.presence < Self.present { return false }
-        crop = reading.nextCrop
+        crop = reading.nextCrop.rounded
         for at in points.indices {
             let own = sources[at / xyz]
             var sum = 0.0

@@ -54,6 +54,6 @@ export class BodyFollower {
         this.points[XYZ * joint + axis] = isVisible ? sum / own.length : NaN;
       }
     }
-    return nextCrop;
+    return nextCrop.rounded();
   }
 }

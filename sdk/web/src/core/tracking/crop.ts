@@ -36,6 +36,11 @@ export class Crop {
     return new Crop(values[4 * row], values[4 * row + 1], values[4 * row + 2], values[4 * row + 3]);
   }
 
+  /** Whole pixels, so that runtimes which differ in the last digits still sample the same crop. */
+  rounded(): Crop {
+    return Crop.ofRow([this.x, this.y, this.acrossX, this.acrossY].map(Math.round), 0);
+  }
+
   distanceTo(other: Crop): number {
     return Math.hypot(this.x - other.x, this.y - other.y);
   }

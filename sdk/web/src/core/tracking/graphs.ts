@@ -30,9 +30,7 @@ export async function loadGraphs(folder: GraphFolder): Promise<Graphs> {
   return {
     async detect(picture, window) {
       const { scores, crops } = await detector.run(picture, window);
-      // Whole pixels, so that runtimes which differ in the last digits still sample the same crop.
-      const rounded = crops.map(Math.round);
-      return Array.from(scores, (score, row) => ({ score, crop: Crop.ofRow(rounded, row) }));
+      return Array.from(scores, (score, row) => ({ score, crop: Crop.ofRow(crops, row).rounded() }));
     },
     async read(picture, crop) {
       const { points, scores, next_crop: nextCrop } = await landmarks.run(picture, crop);

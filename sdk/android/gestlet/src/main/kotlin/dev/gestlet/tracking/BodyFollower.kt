@@ -42,7 +42,7 @@ internal class BodyFollower(private val graphs: Graphs, private val sources: Lis
     private fun read(picture: Picture): Boolean {
         val reading = graphs.read(picture, crop)
         if (reading.presence < PRESENT) return false
-        crop.set(reading.nextCrop)
+        crop.set(reading.nextCrop).round()
         for (at in points.indices) {
             val own = sources[at / XYZ]
             val sum = own.sumOf { if (reading.scores[1 + it] >= VISIBLE) reading.points[XYZ * it + at % XYZ].toDouble() else Double.NaN }

@@ -4,7 +4,7 @@ import { Clock } from "../clock.js";
 import { TICK_S } from "../numbers.js";
 import { MAX_TICKS } from "./examples.js";
 
-/** The points of an example, when they began, and the trained model's events since the seconds asked for, or still held. */
+/** The points of an example, when they began, and the trained model's events since then or still held. */
 export interface Take {
   points: Float32Array;
   beganS: number;

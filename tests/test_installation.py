@@ -61,7 +61,7 @@ def test_help_and_import_load_nothing_heavy():
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
-@pytest.mark.parametrize("job", ["video", "hands", "train"])
+@pytest.mark.parametrize("job", ["video", "hands", pytest.param("train", marks=pytest.mark.slow)])
 def test_a_traced_run_connects_nowhere_and_writes_only_where_it_should(job, request, tmp_path):
     home, cache, out, temporary = (tmp_path / name for name in ("home", "cache", "out", "tmp"))
     for folder in (home, out, temporary):

@@ -11,9 +11,9 @@ from support import ROOT, gestlet_json
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Training the shared video model takes minutes, so whatever needs it is slow."""
+    """Training the shared video model or the pose model takes minutes, so whatever needs one is slow."""
     for item in items:
-        if "video_training" in item.fixturenames:
+        if {"video_training", "pose_training"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 
@@ -108,11 +108,3 @@ def few_clips(tmp_path_factory):
         stream = made.filmed(made.script([label], seed, rest_s=0.2), seed, size=(96, 72))
         made.save_video(root / label / f"p{seed // 2}_1.mp4", stream)
     return root
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Whichever test first asks for the pose model pays a minute for its training."""
-    for item in items:
-        if "pose_training" in item.fixturenames:
-            item.add_marker(pytest.mark.slow)
